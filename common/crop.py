@@ -8,6 +8,7 @@ from typing import Literal
 from passframe.common.detection import DetectOptions, Engine, Frame
 from passframe.common.errors import BadInputError
 from passframe.common.face import Eyes, Face
+from passframe.common.output_files import write_whole
 from passframe.common.profile import Profile
 
 CropFormat = Literal["JPEG", "PNG"]
@@ -43,4 +44,4 @@ class Crop:
         if FORMATS_BY_SUFFIX.get(Path(path).suffix.lower(), self.format) != self.format:
             cause = f"The crop is {self.format}, which does not suit the name {Path(path).name}."
             raise BadInputError("BAD_FORMAT", cause, "Change the name, or ask `crop` for that `format`.")
-        Path(path).write_bytes(self.content)
+        write_whole(path, self.content)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import get_args
 
 import msgspec
@@ -11,6 +10,7 @@ import msgspec
 from passframe.common.detection import Detection, Engine
 from passframe.common.errors import BadInputError
 from passframe.common.face import Eyes
+from passframe.common.output_files import write_whole
 from passframe.common.profile import Profile
 from passframe.common.record import Codec, InspectedImage, RecordFormat, Subject
 from passframe.common.report import Outcome, Report
@@ -67,7 +67,7 @@ class Export:
         return self.report.verdict
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        Path(path).write_bytes(self.content)
+        write_whole(path, self.content)
 
 
 def checked_subject(subject: Subject | Mapping[str, object]) -> Subject:
