@@ -23,8 +23,8 @@ import passframe
 from passframe.cli.findings import print_report
 from passframe.common.model_files import fetch_models
 from passframe.common.photo import decode, read_photo
+from passframe.common.records import unwrap
 from passframe.report_json import report_json
-from passframe.services.detector.records import unwrap
 
 OUT = Path("out/demo")
 

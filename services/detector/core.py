@@ -12,6 +12,7 @@ from passframe.common.errors import BadInputError
 from passframe.common.face import Eyes, Face, Pose
 from passframe.common.geometry import Box
 from passframe.common.photo import decode
+from passframe.common.records import unwrap
 from passframe.common.stages import stage
 from passframe.common.view import View
 from passframe.services.detector.cascade_engine import CascadeEngine
@@ -20,7 +21,6 @@ from passframe.services.detector.cropper import finish_crop, require_croppable, 
 from passframe.services.detector.head import head_of
 from passframe.services.detector.landmark_engine import LandmarkEngine
 from passframe.services.detector.pose import pose_of
-from passframe.services.detector.records import unwrap
 from passframe.services.detector.scene import Segmenter, scene_view
 from passframe.services.detector.sighting import FaceEngine
 

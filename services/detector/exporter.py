@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import asdict, replace
 from PIL import Image
 
+from passframe.common import records
 from passframe.common.crop import CropOptions
 from passframe.common.detection import Detection, Frame, Photo
 from passframe.common.export import ExportOptions, WrittenRecord
@@ -14,11 +15,10 @@ from passframe.common.limit import Limit
 from passframe.common.profile import CHECK_NAMES, Profile
 from passframe.common.profiles import builtin_profile
 from passframe.common.record import LEFT_EYE, RIGHT_EYE, Angles, Declared, FeaturePoint, Held, InspectedImage
+from passframe.common.records.fitting import fitted_record
 from passframe.common.stages import stage
-from passframe.services.detector import records
 from passframe.services.detector.core import Detector
 from passframe.services.detector.cropper import crop_warnings
-from passframe.services.detector.records.fitting import fitted_record
 
 _CHIP_BYTES = 18_000  # chips usually give the face 15 to 20 kB
 # The specimens' height, and ICAO's head in it, which leaves a margin over 90 px between the eyes.
@@ -30,14 +30,14 @@ _LOSSY_SOURCES = ("JPEG", "HEIF")  # JPEG 2000 and WebP files may be either
 def export(detector: Detector, photo: Photo, options: ExportOptions) -> WrittenRecord:
     budget = options.max_bytes or (_CHIP_BYTES if options.format.startswith("dg2") else None)
     # Of a record that is exported again, only the image and its history are kept: no personal field.
-    earlier, photo = records.read(photo).portraits[0]
+    earlier, photo = records.read(photo).images[0]
     crop = CropOptions(_sized_for(budget, options.profile), options.engine, options.eyes, pad=options.pad)
     detection, pixels = detector.cut(photo, crop)
     was_lossy = earlier.lossy or earlier.codec == "jpeg2000" or detection.source.format in _LOSSY_SOURCES
     with stage("encode"):
         declared = _declared(detection, options, was_lossy)
         content = fitted_record(options.format, declared, Image.fromarray(pixels), budget)
-        stored, file = records.read(content).portraits[0]
+        stored, file = records.read(content).images[0]
     frame = detection.frame
     held = Held("JPEG" if declared.codec == "jpeg" else "JPEG2000", frame.width, frame.height, len(file))
     image = InspectedImage(stored, held)

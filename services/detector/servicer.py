@@ -5,13 +5,13 @@ import grpc
 from passframe.common.crop import CropOptions
 from passframe.common.detection import DetectOptions
 from passframe.common.errors import BadInputError
+from passframe.common.records.inspection import inspect
 from passframe.common.serving import wire
 from passframe.common.serving.servicer import Context, Servicer
 from passframe.common.serving.workers import Workers
 from passframe.services.detector import exporter, record_messages
 from passframe.services.detector.core import Detector
 from passframe.services.detector.cropper import token_image
-from passframe.services.detector.records.inspection import inspect
 from passframe.v1 import detector_pb2 as pb
 from passframe.v1 import detector_pb2_grpc
 from passframe.v1.record_pb2 import ExportRequest, ExportResponse, InspectRequest, InspectResponse

@@ -15,10 +15,10 @@ from passframe.common.detection import Photo
 from passframe.common.geometry import Transform
 from passframe.common.photo import decode
 from passframe.common.profile import Profile
+from passframe.common.records import unwrap
 from passframe.common.report import Outcome, Report
 from passframe.common.view import View
 from passframe.overlay_shapes import COLOURS, Shape, overlay_shapes
-from passframe.services.detector.records import unwrap
 
 _LONG_SIDE = 1200  # pixels: an iris shows, and the whole fits a screen
 _SUBPIXEL_BITS = 4

@@ -48,7 +48,7 @@ def export(
 def inspect(record: PhotoInput, *, detector: str | Remote | None = None) -> Inspection:
     """What a record (a path or its bytes) declares, beside the image that it holds. It needs no model."""
     if detector is None:
-        from passframe.services.detector.records import inspection
+        from passframe.common.records import inspection
 
         return inspection.inspect(read_photo(record))
     from passframe.services.detector.client import RemoteDetector

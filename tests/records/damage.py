@@ -18,10 +18,10 @@ import pydicom
 from pydicom import uid
 
 import passframe
+from passframe.common import records
 from passframe.common.record import Angles, Declared, FeaturePoint, Subject
-from passframe.services.detector import records
-from passframe.services.detector.records import dg2
-from passframe.services.detector.records.tlv import Node, element, nested
+from passframe.common.records import dg2
+from passframe.common.records.tlv import Node, element, nested
 from tests.records.samples import FORMATS, ISO_FORMATS, dicom_of, thumbnail
 from tests.support import encoded
 

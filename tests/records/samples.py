@@ -10,7 +10,7 @@ from pydicom import Dataset, uid
 
 from passframe.common.photo import decode
 from passframe.common.record import RecordFormat
-from passframe.services.detector.records import unwrap
+from passframe.common.records import unwrap
 from tests.support import encoded, hopper
 
 FORMATS = get_args(RecordFormat)

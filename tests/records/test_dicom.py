@@ -12,9 +12,9 @@ from PIL import Image
 
 import passframe
 from passframe import PassframeError, Subject
+from passframe.common import records
 from passframe.common.photo import decode
 from passframe.common.record import Declared
-from passframe.services.detector import records
 from tests.records.samples import dicom_of, difference, pixels_of, portrait_file, thumbnail
 from tests.support import encoded, hopper, program, shared
 
@@ -192,7 +192,7 @@ WORDS = st.text(st.characters(categories=["L", "N"]), min_size=1, max_size=7)
     )
 )
 def test_patient_reads_back(subject):
-    assert records.read(wrapped(subject)).portraits[0].declared.subject == subject
+    assert records.read(wrapped(subject)).images[0].declared.subject == subject
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from passframe import PassframeError, Subject
 from passframe.common.photo import decode
 from passframe.common.profiles import load_profile, profile_names
 from passframe.common.record import Declared
-from passframe.services.detector.records.fitting import fitted_record
+from passframe.common.records.fitting import fitted_record
 from tests.records.samples import FORMATS, difference, pixels_of, portrait, portrait_file
 from tests.support import encoded, hopper, shared
 from training.datasets import samples

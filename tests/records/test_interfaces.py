@@ -9,9 +9,9 @@ from PIL import Image
 
 import passframe
 from passframe.cli.paths import photo_paths
+from passframe.common import records
 from passframe.common.record import Angles, Declared, FeaturePoint, Subject
 from passframe.report_json import report_json
-from passframe.services.detector import records
 from passframe.v1 import record_pb2 as pb
 from passframe.v1.analyzer_pb2 import OUTCOME_FAIL, AnalyzeRequest
 from passframe.v1.analyzer_pb2_grpc import AnalyzerServiceStub

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import passframe
+from passframe.common import records
 from passframe.common.record import PROCESSING, Angles, Declared, EyeColour, FeaturePoint, HairColour, Subject
-from passframe.services.detector import records
-from passframe.services.detector.records import iso39794
-from passframe.services.detector.records.tlv import Node, element, integer, nested
+from passframe.common.records import iso39794
+from passframe.common.records.tlv import Node, element, integer, nested
 from tests.records.samples import ISO_FORMATS, portrait_file, thumbnail
 from tests.support import encoded, shared
 
@@ -174,7 +174,7 @@ def test_unknown_extensions_are_skipped_however_deep():
         extension,
     )
 
-    assert records.read(extended).portraits == [(declared, IMAGE)]
+    assert records.read(extended).images == [(declared, IMAGE)]
 
 
 def test_dg2_may_hold_several_faces_and_padding():

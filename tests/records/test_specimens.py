@@ -5,8 +5,8 @@ import hashlib
 import pytest
 
 import passframe
+from passframe.common import records
 from passframe.common.record import Angles, Declared, FeaturePoint, Held
-from passframe.services.detector import records
 from tests.support import hopper, shared
 
 SILVER = Held("JPEG2000", 413, 531, 15_000)
@@ -74,7 +74,7 @@ def test_wrapping_the_silver_face_gives_the_mandatory_silver_file():
     silver = specimen("dg2/icao_39794_silver_mandatory.dg2")
 
     assert records.write("dg2-39794", Declared(codec="jpeg2000"), specimen("jp2/silver_face.jp2")) == silver
-    assert records.read(silver).portraits[0].declared == Declared(codec="jpeg2000")
+    assert records.read(silver).images[0].declared == Declared(codec="jpeg2000")
 
 
 def test_german_specimen_misstates_its_size():
@@ -87,7 +87,7 @@ def test_german_specimen_misstates_its_size():
 @pytest.mark.parametrize("name", ["dg2/bsi2008_mustermann_19794.dg2", "dg2/nl2006_meulendijk_19794.dg2"])
 def test_our_dg2_frames_a_record_as_the_national_specimens_do(name):
     """Up to the face's own fields: the templates, the record's header and every length."""
-    declared, image = records.read(specimen(name)).portraits[0]
+    declared, image = records.read(specimen(name)).images[0]
 
     assert records.write("dg2", declared, image)[:58] == specimen(name)[:58]
     assert records.unwrap(specimen(name)[38:]) == image
@@ -107,7 +107,7 @@ def test_mosip_header_reads():
 
     contents = records.read(MOSIP_HEADER + image)
 
-    ((declared, held),) = contents.portraits
+    ((declared, held),) = contents.images
     assert (contents.format, held) == ("iso19794-2011", image)
     assert (declared.captured, declared.quality, declared.points) == ("2022-12-28T13:41:13.546", (80,), ())
     assert (declared.image_type, declared.codec) == ("full_frontal", "jpeg2000-lossless")

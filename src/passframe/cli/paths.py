@@ -45,7 +45,7 @@ def _files_below(folder: str) -> Iterator[str]:
 
 def holds_photo(file: str) -> bool:
     from passframe.common.photo import starts_like_image
-    from passframe.services.detector.records import starts_like_record
+    from passframe.common.records import starts_like_record
 
     if Path(file).is_fifo() or Path(file).name == "DICOMDIR":  # the latter is an index, with no image
         return False

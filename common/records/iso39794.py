@@ -18,14 +18,14 @@ from passframe.common.record import (
     HairColour,
     Subject,
 )
-from passframe.services.detector.records.contents import (
+from passframe.common.records.contents import (
     Contents,
-    Portrait,
+    RecordImage,
     check_image_count,
     code_of,
     timestamp,
 )
-from passframe.services.detector.records.tlv import Node, element, integer, nested
+from passframe.common.records.tlv import Node, element, integer, nested
 
 _Name = TypeVar("_Name")
 
@@ -72,7 +72,7 @@ def read_block(node: Node) -> Contents:
     return Contents("iso39794", [_portrait(representation) for representation in representations])
 
 
-def _portrait(representation: Node) -> Portrait:
+def _portrait(representation: Node) -> RecordImage:
     image = representation.at(*_IMAGE_2D, 0x80)
     if not image:
         raise ValueError("it holds no 2D image")
@@ -103,7 +103,7 @@ def _portrait(representation: Node) -> Portrait:
         pose=Angles(yaw=yaw, pitch=pitch, roll=roll),
         points=tuple(filter(None, map(_point, representation.at(0xA9).children))),
     )
-    return Portrait(declared, image.value)
+    return RecordImage(declared, image.value)
 
 
 def _name(node: Node, names: Mapping[int, _Name]) -> _Name | None:

@@ -15,8 +15,8 @@ from pydicom.tag import BaseTag, Tag
 from passframe.common.errors import BadInputError
 from passframe.common.photo import MAX_BYTES
 from passframe.common.record import Declared, Gender, Subject
-from passframe.services.detector.records.contents import Contents, Portrait, timestamp, unsupported
-from passframe.services.detector.records.dicom_pixels import image_of
+from passframe.common.records.contents import Contents, RecordImage, timestamp, unsupported
+from passframe.common.records.dicom_pixels import image_of
 
 SEXES: dict[str, Gender] = {"M": "male", "F": "female", "O": "other"}
 
@@ -69,7 +69,7 @@ def read(content: bytes) -> Contents:
         dataset = _dataset(content)
         declared = _declared(dataset)
         stream = None if declared.codec == "uncompressed" else _stream(dataset.PixelData)
-        return Contents("dicom", [Portrait(declared, image_of(dataset, stream))])
+        return Contents("dicom", [RecordImage(declared, image_of(dataset, stream))])
     except BytesLengthException as error:
         raise ValueError("a value's length does not fit its type") from error
 

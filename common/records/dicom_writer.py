@@ -10,7 +10,7 @@ from pydicom.encaps import encapsulate
 
 from passframe.common.errors import BadInputError
 from passframe.common.record import Declared, Subject
-from passframe.services.detector.records.dicom_reader import SEXES
+from passframe.common.records.dicom_reader import SEXES
 
 # For each codec: the transfer syntax, the photometric interpretation, and the lossy method's name.
 _CODINGS = {

@@ -15,7 +15,7 @@ from pydicom.pixels.utils import get_j2k_parameters, pixel_array
 from passframe.common.arrays import Pixels
 from passframe.common.detection import Photo
 from passframe.common.photo import open_image
-from passframe.services.detector.records.contents import check_pixel_total, unsupported
+from passframe.common.records.contents import check_pixel_total, unsupported
 
 _GREY, _PALETTE = ("MONOCHROME1", "MONOCHROME2"), "PALETTE COLOR"
 _LUMA_CHROMA = ("YBR_FULL", "YBR_FULL_422")

@@ -9,7 +9,7 @@ import re
 from passframe.common.detection import Photo
 from passframe.common.photo import check_byte_count, open_image
 from passframe.common.record import Declared, RecordFormat
-from passframe.services.detector.records.contents import Contents, Portrait, clear_errors
+from passframe.common.records.contents import Contents, RecordImage, clear_errors
 
 _LENGTH = rb"(?:[\x00-\x80]|\x81.|\x82.{2}|\x83.{3}|\x84.{4})"
 # How each kind of file starts, what people call it, and the module that reads it. For BER-TLV the two
@@ -29,19 +29,19 @@ def starts_like_record(start: bytes) -> bool:
 
 def unwrap(photo: Photo) -> Photo:
     """The first image that a record holds. Anything else passes through."""
-    return read(photo).portraits[0].image
+    return read(photo).images[0].image
 
 
 def read(photo: Photo) -> Contents:
     """Tell a record by its content. Anything else is an "image" that declares nothing."""
     if not (isinstance(photo, bytes) and (kind := _kind(photo))):
-        return Contents("image", [Portrait(Declared(), photo)])
+        return Contents("image", [RecordImage(Declared(), photo)])
     check_byte_count(len(photo))
     name, module = kind
     reader = importlib.import_module(f"{__name__}.{module}")
     with clear_errors(name):
         contents: Contents = reader.read(photo)
-        if isinstance(image := contents.portraits[0].image, bytes):
+        if isinstance(image := contents.images[0].image, bytes):
             open_image(image)  # a record inside a record ends here
     return contents
 
@@ -53,10 +53,10 @@ def _kind(content: bytes) -> tuple[str, str] | None:
 def write(kind: RecordFormat, declared: Declared, image: bytes) -> bytes:
     """Wrap an image file. What the format has no field or code for is left out."""
     if kind == "dicom":
-        from passframe.services.detector.records import dicom_writer
+        from passframe.common.records import dicom_writer
 
         return dicom_writer.write(declared, image)
-    from passframe.services.detector.records import dg2, iso19794, iso39794
+    from passframe.common.records import dg2, iso19794, iso39794
 
     if kind == "dg2-39794":
         return dg2.around_39794(iso39794.write(declared, image))

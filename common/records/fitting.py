@@ -7,9 +7,9 @@ from typing import TypeAlias
 
 from PIL import Image
 
+from passframe.common import records
 from passframe.common.errors import BadInputError
 from passframe.common.record import Declared, RecordFormat
-from passframe.services.detector import records
 
 _Wrap: TypeAlias = Callable[[bytes], bytes]
 

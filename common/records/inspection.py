@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from passframe.common import records
 from passframe.common.detection import Photo
 from passframe.common.photo import decode, open_image
 from passframe.common.record import Declared, Held, InspectedImage, Inspection
-from passframe.services.detector import records
-from passframe.services.detector.records.contents import Portrait, check_pixel_total, clear_errors
+from passframe.common.records.contents import RecordImage, check_pixel_total, clear_errors
 
 _FILE_FORMATS = {
     "jpeg": "JPEG", "jpeg-lossless": "JPEG", "jpeg2000": "JPEG2000", "jpeg2000-lossless": "JPEG2000",
@@ -16,18 +16,18 @@ _FILE_FORMATS = {
 
 def inspect(photo: Photo) -> Inspection:
     contents = records.read(photo)
-    if len(contents.portraits) > 1:  # together they may cost what one photo may
+    if len(contents.images) > 1:  # together they may cost what one photo may
         with clear_errors("record"):
-            sizes = [open_image(image).size for _, image in contents.portraits if isinstance(image, bytes)]
+            sizes = [open_image(image).size for _, image in contents.images if isinstance(image, bytes)]
         check_pixel_total(sum(width * height for width, height in sizes))
-    return Inspection(contents.format, tuple(map(_inspected, contents.portraits)))
+    return Inspection(contents.format, tuple(map(_inspected, contents.images)))
 
 
-def _inspected(portrait: Portrait) -> InspectedImage:
+def _inspected(stored: RecordImage) -> InspectedImage:
     # Decoded, though at the least size, because a sound header may lead a damaged image.
-    source, _ = decode(portrait.image, long_side=1)
+    source, _ = decode(stored.image, long_side=1)
     held = Held(source.format, source.width, source.height, source.byte_count)
-    return InspectedImage(portrait.declared, held, tuple(_mismatches(portrait.declared, held)))
+    return InspectedImage(stored.declared, held, tuple(_mismatches(stored.declared, held)))
 
 
 def _mismatches(declared: Declared, held: Held) -> Iterator[str]:

@@ -1,8 +1,8 @@
 """Data group 2 of a passport's chip (ICAO Doc 9303, part 10): templates around face records."""
 
-from passframe.services.detector.records import iso19794, iso39794
-from passframe.services.detector.records.contents import Contents, check_image_count
-from passframe.services.detector.records.tlv import Node, element, integer, nested
+from passframe.common.records import iso19794, iso39794
+from passframe.common.records.contents import Contents, check_image_count
+from passframe.common.records.tlv import Node, element, integer, nested
 
 _GROUP, _TEMPLATES, _TEMPLATE, _HEADER = 0x75, 0x7F61, 0x7F60, 0xA1
 _BLOCK, _CONSTRUCTED_BLOCK = 0x5F2E, 0x7F2E
@@ -13,9 +13,9 @@ def read(content: bytes) -> Contents:
     templates = [node for node in Node.root(content).at(_TEMPLATES).children if node.tag == _TEMPLATE]
     check_image_count(len(templates))
     records = [_record(template) for template in templates]
-    portraits = [portrait for record in records for portrait in record.portraits]
-    check_image_count(len(portraits))
-    return Contents("dg2-39794" if records[0].format == "iso39794" else "dg2", portraits)
+    images = [stored for record in records for stored in record.images]
+    check_image_count(len(images))
+    return Contents("dg2-39794" if records[0].format == "iso39794" else "dg2", images)
 
 
 def _record(template: Node) -> Contents:

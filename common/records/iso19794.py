@@ -14,9 +14,9 @@ from passframe.common.record import (
     HairColour,
     Subject,
 )
-from passframe.services.detector.records.contents import (
+from passframe.common.records.contents import (
     Contents,
-    Portrait,
+    RecordImage,
     check_image_count,
     code_of,
     timestamp,
@@ -89,7 +89,7 @@ def read(content: bytes) -> Contents:
     return Contents("iso19794", [_read_2005(face) for face in faces])
 
 
-def _read_2005(face: _Cursor) -> Portrait:
+def _read_2005(face: _Cursor) -> RecordImage:
     count, gender, eyes, hair, properties, expression, pose = face.numbers(_FACE_2005)
     points = _read_points(face, count)
     kind, codec, width, height, colour = face.numbers(_IMAGE_2005)
@@ -105,10 +105,10 @@ def _read_2005(face: _Cursor) -> Portrait:
         properties=_flags(properties >> 1, _PROPERTIES),
         expression=(_EXPRESSIONS_2005[expression],) if expression in _EXPRESSIONS_2005 else (),
     )
-    return Portrait(declared, face.read())
+    return RecordImage(declared, face.read())
 
 
-def _read_2011(face: _Cursor) -> Portrait:
+def _read_2011(face: _Cursor) -> RecordImage:
     *time, count = face.numbers(_CAPTURE_2011)
     scores = [face.numbers(_QUALITY_2011)[0] for _ in range(count)]
     count, gender, eyes, hair, stature, properties, expression, pose = face.numbers(_FACE_2011)
@@ -131,7 +131,7 @@ def _read_2011(face: _Cursor) -> Portrait:
         ),
         quality=tuple(score for score in scores if score <= 100),  # 255 is a failure to assess
     )
-    return Portrait(declared, face.take(length))
+    return RecordImage(declared, face.take(length))
 
 
 def _subject(gender: int, eyes: int, hair: int, stature: int = 0) -> Subject:

@@ -27,14 +27,14 @@ _DETAILS: dict[type, str] = {
 }
 
 
-class Portrait(NamedTuple):
+class RecordImage(NamedTuple):
     declared: Declared
     image: Photo
 
 
 class Contents(NamedTuple):
     format: str
-    portraits: list[Portrait]  # never empty
+    images: list[RecordImage]  # never empty
 
 
 @contextmanager
