@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from benchmarks.accuracy import coverings, photography, subject
 from benchmarks.accuracy.trial import Trial, clean_reports, report_on, spoiled_reports
 from passframe.common.report import Outcome, Report
+from passframe.evaluation.det import det_curve
 from training.datasets import samples
-from training.error_rates import det_curve
 
 AREAS = {"Subject": subject, "Coverings": coverings, "Light, background and image": photography}
 CURVES = Path("out/det-curves.png")

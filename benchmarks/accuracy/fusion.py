@@ -8,8 +8,8 @@ import numpy as np
 from benchmarks.accuracy.subject import real_cases
 from benchmarks.accuracy.trial import unseen_photos
 from passframe.common.arrays import Floats
+from passframe.evaluation.det import equal_error_rate
 from passframe.services.analyzer.checks.subject.ensemble import Ensemble
-from training.error_rates import equal_error_rate
 from training.faults import eyes
 from training.fusion import fused
 from training.subject.cases import Case, sitter_in

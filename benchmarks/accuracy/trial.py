@@ -9,9 +9,9 @@ from passframe.common.detection import DetectOptions, Photo
 from passframe.common.profile import CheckName
 from passframe.common.profiles import builtin_profile
 from passframe.common.report import Finding, Report
+from passframe.evaluation.det import equal_error_rate
 from passframe.services.analyzer.core import analyze
 from training.clean import DETECTOR, CleanPhoto, clean_photos
-from training.error_rates import equal_error_rate
 from training.faults.fault import Fault
 
 

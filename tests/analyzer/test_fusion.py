@@ -3,8 +3,8 @@ import math
 import numpy as np
 import pytest
 
+from passframe.evaluation.det import equal_error_rate
 from passframe.services.analyzer.fusion import Fusion, Vote
-from training.error_rates import equal_error_rate
 from training.fusion import fuse_classifiers, fuse_measures, fused
 
 FUSION = Fusion({"heavy": Vote(2, 1, 0.75), "light": Vote(1, 0, 0.25)}, error=1.0)

@@ -1,0 +1,1 @@
+"""Error rates of the checks on labelled photos."""
