@@ -16,7 +16,7 @@ _LENS_CHECKS: tuple[CheckName, ...] = ("lens_flash", "heavy_frames", "frame_over
 
 
 def trials() -> Iterable[Trial]:
-    photos = [photo for dataset in DATASETS for photo in detected(dataset, "test")]
+    photos = [photo for dataset in DATASETS for photo in detected(dataset, "development", "test")]
     yield from real_trials(photos)
     yield from synthesised_trials(fault for fault in FAULTS if fault.check != "glasses")  # icao allows them
     yield from _against_wearers(photos)

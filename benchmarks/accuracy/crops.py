@@ -31,7 +31,7 @@ def recheck(sample: Sample, name: str) -> str:
 
 def _spreads() -> None:
     errors = []
-    for sample in samples("london", "test", view="front"):
+    for sample in samples("london", "development", view="front"):
         if sample.labels["template"]:
             marks, face = sample.marked_points(), DETECTOR.detect(sample.read()).require_face()
             left, right = marks[np.array(_EYE_CORNERS)].mean(axis=1)

@@ -62,7 +62,7 @@ def _with_second(pixels: Pixels, other: Pixels) -> Pixels:
 
 
 def _framings() -> Iterator[tuple[str, list[bool]]]:
-    photos = [photo.pixels for photo in clean_photos("test")]
+    photos = [photo.pixels for photo in clean_photos("development")]
 
     def rolled(change: Callable[[Pixels], Pixels], roll: float) -> list[bool]:
         faces = (detect(np.ascontiguousarray(change(pixels))).face for pixels in photos)

@@ -44,7 +44,7 @@ def heading(*cells: object) -> None:
 
 def unseen_passport_like() -> dict[str, list[Shot]]:
     return {
-        "London": shots("london", "test", view="front"),
+        "London": shots("london", "development", view="front"),
         "ORL, frontal": shots("orl", "test", max_yaw=PASSPORT_YAW),
         "Pointing'04, frontal": pointing_shots("calibration", "test", max_pan=0, max_tilt=0),
     }
@@ -108,7 +108,7 @@ def _shares(encoder: Encoder, distances: Floats, comparisons: int) -> str:
 def false_match_rates() -> None:
     rates = (1e-2, 1e-3, 1e-4, 1e-5, 1e-6)
     sets = {
-        "London, ORL, us_congress": shots("london", "test", view="front")
+        "London, ORL, us_congress": shots("london", "development", view="front")
         + shots("orl", "test", max_yaw=PASSPORT_YAW)
         + shots("us_congress", "test"),
         "LFW": shots("lfw_pairs", "test"),
@@ -150,7 +150,7 @@ def _fold_accuracy(templates: dict[Sample, Floats]) -> str:
 
 def gender_test_sets() -> dict[str, list[Shot]]:
     return {
-        "London": shots("london", "test", view="front"),
+        "London": shots("london", "development", view="front"),
         "us_congress": shots("us_congress", "test"),
         "LFW, frontal": [shot for shot in lfw_shots("test", max_yaw=PASSPORT_YAW) if shot.male is not None],
     }

@@ -19,7 +19,9 @@ _IN_THE_WILD = tuple(name for name in DATASETS if name not in ("london", "pointi
 @cache
 def real_cases() -> list[Case]:
     """Every labelled test photo in which a face is found, as it is."""
-    labelled = [s for name in DATASETS for s in samples(name, "test") if truth_of(s) or model_labels(s)]
+    labelled = [
+        s for name in DATASETS for s in samples(name, "development", "test") if truth_of(s) or model_labels(s)
+    ]
     found = ((sample, sitter_in(decode(sample.read(), 675)[1].pixels)) for sample in labelled)
     return [Case(sample, sitter, truth_of(sample)) for sample, sitter in found if sitter]
 

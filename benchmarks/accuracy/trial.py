@@ -40,7 +40,7 @@ def report_on(photo: Photo, profile: str = "icao", *, crop: bool = False) -> Rep
 
 @cache
 def unseen_photos() -> list[CleanPhoto]:
-    return list(clean_photos("test"))
+    return list(clean_photos("development"))
 
 
 @cache

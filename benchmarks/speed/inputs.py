@@ -19,7 +19,7 @@ _PEOPLE = 8
 class Inputs:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._people = samples("london", "test", expression="neutral", view="front")[:_PEOPLE]
+        self._people = samples("london", "development", expression="neutral", view="front")[:_PEOPLE]
 
     @cached_property
     def photos(self) -> dict[str, list[Path]]:

@@ -46,7 +46,10 @@ def test_two_people_do_not_match(grace, eileen):
 
 def test_unseen_people_are_found_across_expressions():
     shared("data/london")
-    assert Searches.run(load_encoder(), people_of(shots("london", "test", view="front"))).found_within(1) == 1
+    assert (
+        Searches.run(load_encoder(), people_of(shots("london", "development", view="front"))).found_within(1)
+        == 1
+    )
 
 
 @pytest.mark.parametrize("name", SHIPPED_BASES)
