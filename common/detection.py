@@ -28,21 +28,6 @@ class DetectOptions:
 
 
 @dataclass(frozen=True)
-class Source:
-    """Facts about the photo as it was submitted."""
-
-    width: int
-    height: int
-    format: str  # "JPEG", "JPEG2000", "PNG", "HEIF" and so on; "RAW" for an array
-    byte_count: int  # of the image file; 0 for an array
-    quantisation: tuple[int, ...] = ()  # a JPEG's 64 luminance steps, row by row
-
-    @property
-    def box(self) -> Box:
-        return Box(-0.5, -0.5, self.width, self.height)
-
-
-@dataclass(frozen=True)
 class Frame:
     """The rectangle to be judged: the whole photo, or the crop that a profile would make of it."""
 
@@ -53,13 +38,42 @@ class Frame:
     missing: float = 0.0  # share of the frame that lies outside the photo
 
     @property
+    def box(self) -> Box:
+        """Its extent in its own pixels."""
+        return Box(-0.5, -0.5, self.width, self.height)
+
+    @property
     def outline(self) -> Floats:
         """Its four corners in the photo."""
-        return self.transform.inverse.points(Box(-0.5, -0.5, self.width, self.height).corners)
+        return self.transform.inverse.points(self.box.corners)
 
     def contains(self, point: Point) -> bool:
         x, y = self.transform.point(point)
         return -0.5 <= x <= self.width - 0.5 and -0.5 <= y <= self.height - 0.5
+
+
+@dataclass(frozen=True)
+class Source:
+    """Facts about the photo as it was submitted."""
+
+    width: int
+    height: int
+    format: str  # "JPEG", "JPEG2000", "PNG", "HEIF" and so on; "RAW" for an array
+    byte_count: int  # of the image file; 0 for an array
+    quantisation: tuple[int, ...] = ()  # a JPEG's 64 luminance steps, row by row
+    record: str = ""  # the format of the record that held the image, such as "dg2"
+    dpi: float = 0.0  # as the file states it; 0 where it does not
+    cut_out: bool = False  # much of it is transparent, as when a background was removed
+    scanned_print: Frame | None = None  # where the print lies, if the photo is a scanned page
+
+    @property
+    def box(self) -> Box:
+        return Box(-0.5, -0.5, self.width, self.height)
+
+    @property
+    def picture(self) -> Frame:
+        """The part that is the photograph: the print on a scanned page, or else the whole."""
+        return self.scanned_print or Frame(self.width, self.height)
 
 
 @dataclass(frozen=True, eq=False)

@@ -118,6 +118,7 @@ class Face:
     head: Head
     confidence: float  # 0 to 1; 0 where eyes were marked but no face was seen
     landmarks: Landmarks | None  # absent with the cascade engine, or when only marked eyes are known
+    marked: bool = False  # the caller marked its eyes
 
     @property
     def clear(self) -> bool:

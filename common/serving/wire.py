@@ -120,12 +120,24 @@ def detection_from_proto(message: pb.Detection) -> Detection:
 
 
 def source_to_proto(source: Source) -> pb.Source:
-    return pb.Source(**vars(source))
+    scanned_print = frame_to_proto(source.scanned_print) if source.scanned_print else None
+    return pb.Source(**vars(source) | {"scanned_print": scanned_print})
 
 
 def source_from_proto(source: pb.Source) -> Source:
     _require(source.width > 0 and source.height > 0 and len(source.quantisation) in (0, 64), "source")
-    return Source(source.width, source.height, source.format, source.byte_count, tuple(source.quantisation))
+    _finite(source.dpi)
+    return Source(
+        source.width,
+        source.height,
+        source.format,
+        source.byte_count,
+        tuple(source.quantisation),
+        source.record,
+        source.dpi,
+        source.cut_out,
+        frame_from_proto(source.scanned_print) if source.HasField("scanned_print") else None,
+    )
 
 
 def frame_to_proto(frame: Frame) -> pb.Frame:
@@ -151,6 +163,7 @@ def face_to_proto(face: Face, *, with_landmarks: bool = False) -> pb.Face:
         pose=pb.Pose(**vars(face.pose)),
         head=pb.Head(**{name: _point(point) for name, point in vars(face.head).items()}),
         confidence=face.confidence,
+        marked=face.marked,
     )
     if with_landmarks and face.landmarks:
         message.landmarks.mesh.extend(face.landmarks.mesh.ravel().tolist())
@@ -169,6 +182,7 @@ def face_from_proto(face: pb.Face) -> Face:
         Head(*map(_read_point, (head.crown, head.chin, head.left, head.right, head.top))),
         face.confidence,
         _read_landmarks(face.landmarks) if face.HasField("landmarks") else None,
+        face.marked,
     )
 
 

@@ -309,8 +309,11 @@ class Face(_message.Message):
     HEAD_FIELD_NUMBER: _builtins.int
     CONFIDENCE_FIELD_NUMBER: _builtins.int
     LANDMARKS_FIELD_NUMBER: _builtins.int
+    MARKED_FIELD_NUMBER: _builtins.int
     confidence: _builtins.float
     """From 0 to 1. It is 0 when eyes were marked but no face was seen there."""
+    marked: _builtins.bool
+    """True when the caller marked its eyes."""
     @_builtins.property
     def box(self) -> Global___Box:
         """From forehead to chin."""
@@ -340,10 +343,11 @@ class Face(_message.Message):
         head: Global___Head | None = ...,
         confidence: _builtins.float = ...,
         landmarks: Global___Landmarks | None = ...,
+        marked: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "eyes", b"eyes", "head", b"head", "landmarks", b"landmarks", "pose", b"pose"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "confidence", b"confidence", "eyes", b"eyes", "head", b"head", "landmarks", b"landmarks", "pose", b"pose"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "confidence", b"confidence", "eyes", b"eyes", "head", b"head", "landmarks", b"landmarks", "marked", b"marked", "pose", b"pose"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -360,17 +364,33 @@ class Source(_message.Message):
     FORMAT_FIELD_NUMBER: _builtins.int
     BYTE_COUNT_FIELD_NUMBER: _builtins.int
     QUANTISATION_FIELD_NUMBER: _builtins.int
+    RECORD_FIELD_NUMBER: _builtins.int
+    DPI_FIELD_NUMBER: _builtins.int
+    CUT_OUT_FIELD_NUMBER: _builtins.int
+    SCANNED_PRINT_FIELD_NUMBER: _builtins.int
     width: _builtins.int
     """In pixels, after EXIF orientation."""
     height: _builtins.int
     """In pixels, after EXIF orientation."""
     format: _builtins.str
-    """"JPEG", "JPEG2000", "PNG", "HEIF", "WEBP", "TIFF", "BMP", "GIF", "PPM", or "RAW" for bare pixels."""
+    """"JPEG", "JPEG2000", "PNG", "HEIF", "AVIF", "WEBP", "TIFF", "BMP", "GIF", "PPM", "PDF", or "RAW" for bare
+    pixels.
+    """
     byte_count: _builtins.int
     """The image file's size."""
+    record: _builtins.str
+    """The format of the record that held the image, such as "dg2" or "dicom". Empty for a plain image."""
+    dpi: _builtins.float
+    """Pixels to the inch, as the file states it. 0 where it does not."""
+    cut_out: _builtins.bool
+    """True when much of the image is transparent, as when its background was removed."""
     @_builtins.property
     def quantisation(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """A JPEG's 64 luminance quantisation steps, row by row. Empty for other formats."""
+
+    @_builtins.property
+    def scanned_print(self) -> Global___Frame:
+        """Where the print lies, when the photo is a scanned page. Only the print is judged and cropped."""
 
     def __init__(
         self,
@@ -380,10 +400,14 @@ class Source(_message.Message):
         format: _builtins.str = ...,
         byte_count: _builtins.int = ...,
         quantisation: _abc.Iterable[_builtins.int] | None = ...,
+        record: _builtins.str = ...,
+        dpi: _builtins.float = ...,
+        cut_out: _builtins.bool = ...,
+        scanned_print: Global___Frame | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["scanned_print", b"scanned_print"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["byte_count", b"byte_count", "format", b"format", "height", b"height", "quantisation", b"quantisation", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["byte_count", b"byte_count", "cut_out", b"cut_out", "dpi", b"dpi", "format", b"format", "height", b"height", "quantisation", b"quantisation", "record", b"record", "scanned_print", b"scanned_print", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
