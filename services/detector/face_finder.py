@@ -1,5 +1,6 @@
 """Proposes faces with the BlazeFace networks."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +11,8 @@ from passframe.common.view import View
 from passframe.services.detector.graph_edits import with_input_size
 from passframe.services.detector.network import Network
 
-# A low bar (a probability of 0.3), because the mesh network confirms each proposal.
-_MIN_LOGIT = -0.85
+# A low bar, because the mesh network confirms each proposal.
+MIN_CONFIDENCE = 0.3
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,15 @@ class FaceFinder:
             [xy.reshape(2, -1).T.repeat(count, axis=0) for xy, (_, count) in zip(centres, grids, strict=True)]
         )
 
-    def propose(self, view: View, area: Box, turn: float = 0.0) -> list[Proposal]:
+    def propose(
+        self, view: View, area: Box, turn: float = 0.0, least: float = MIN_CONFIDENCE
+    ) -> list[Proposal]:
         """Faces in `area` of the photo. A square finder can seek those turned clockwise by about `turn`."""
         width, height = self._size
         scale = min(width / area.width, height / area.height)
         to_input = Transform.placing(area.centre, Point((width - 1) / 2, (height - 1) / 2), scale, -turn)
         rows, logits = self._network.run(view.warp(to_input, self._size, fill=0).pixels)
-        kept = np.flatnonzero(logits[:, 0] > _MIN_LOGIT)
+        kept = np.flatnonzero(logits[:, 0] > math.log(least / (1 - least)))
         chances = 1 / (1 + np.exp(-logits[kept, 0]))
         sizes = rows[kept, 2:4].mean(axis=1) / scale
         # A row holds the box's centre and size, then the eyes: offsets from its anchor.

@@ -11,7 +11,13 @@ from passframe.common.face import Eyes
 from passframe.common.geometry import Box, Point, Transform
 from passframe.common.model_files import Model, read_model
 from passframe.common.view import View
-from passframe.services.detector.face_finder import FaceFinder, Proposal, far_finder, near_finder
+from passframe.services.detector.face_finder import (
+    MIN_CONFIDENCE,
+    FaceFinder,
+    Proposal,
+    far_finder,
+    near_finder,
+)
 from passframe.services.detector.landmarker import Landmarker, MeshFit, eye_centres, outline_of
 from passframe.services.detector.sighting import Sighting, box_from_eyes
 
@@ -25,8 +31,15 @@ _MIN_EVIDENCE_OF_OTHERS = 16.0
 # The mesh doubts a face in profile. With nothing better, the near network alone may vouch for one: it
 # rates FairFace's profiles 0.62 to 0.89, and 33 faceless pictures (a cat and a dog too) 0.59 at most.
 _LONE_CONFIDENCE = 0.61
-_WINDOWS = (128, 160, 224, 352, 576)  # the far network's input, along the photo's long side
-_SMALLEST_FACE = 13  # pixels of that input, down to which it finds London's faces
+_WINDOWS = (160, 224, 352, 576)  # the far network's input, along the photo's long side
+# The far network is blind to a small face in a corner of its input, so the first pass sees the photo in a
+# square of at least this many short sides.
+_CORNER_ROOM = 1.28
+# It rates some of London's quarter-size faces as low as this. The near network looks closer at such a hint.
+_HINT_CONFIDENCE = 0.08
+_HINT_SPAN = 3  # hinted sizes across that closer look
+_MAX_HINTS = 4  # the strongest, the main face among them
+_SMALLEST_FACE = 18  # pixels of that input, down to which it finds London's faces
 _SECOND_FACE_SHARE = 0.25  # of the main face's size, down to which others are sought
 _MAX_FITS = 4  # a small face's proposal can be 45° out, and a fit wins back about 20°
 _MAX_PROPOSALS = 8  # from one pass, the largest first: a crowd must not take unbounded time
@@ -109,22 +122,31 @@ class LandmarkEngine:
             self._confirm(view, proposals := finder.propose(view, area, turn), found)
             return proposals
 
-        look(self._far(_input_size(photo, _WINDOWS[0])))
+        def sweep(finder: FaceFinder, area: Box) -> None:
+            hints = finder.propose(view, area, least=_HINT_CONFIDENCE)
+            self._confirm(view, [hint for hint in hints if hint.confidence >= MIN_CONFIDENCE], found)
+            for hint in hints[:_MAX_HINTS]:
+                if not any(known.sure and known.outline.overlaps(hint) for known in found):
+                    look(self._near, Box.square(hint.centre, _HINT_SPAN * hint.size))
+
+        square = self._far((_WINDOWS[0],) * 2)
+        roomy = Box.square(photo.centre, max(side, _CORNER_ROOM * min(photo.width, photo.height)))
+        sweep(square, roomy)
         for area in (photo, Box.square(photo.centre, 1.7 * side)):  # a face may overflow the frame
             if not sure():
                 upright += look(self._near, area)
         for turn in (180, 90, -90):
             if not sure():
                 look(self._near, turn=turn)
-                look(self._far((_WINDOWS[1],) * 2), turn=turn)
-        window = _WINDOWS[0]
+                look(square, turn=turn)
+        window = round(_WINDOWS[0] * side / roomy.width)
         while window < min(_WINDOWS[-1], side * view.transform.scale):
             main = _main_face(found)
             needed = _SMALLEST_FACE * side / (_SECOND_FACE_SHARE * main.outline.size) if main else 2 * window
             if needed <= window:
                 break
-            window = next((larger for larger in _WINDOWS if larger >= needed), _WINDOWS[-1])
-            look(self._far(_input_size(photo, window)))
+            window = next((larger for larger in _WINDOWS[1:] if larger >= needed), _WINDOWS[-1])
+            sweep(self._far(_input_size(photo, window)), photo)
         return found, max(upright, key=lambda proposal: proposal.confidence, default=None)
 
     def _confirm(self, view: View, proposals: list[Proposal], found: list[_Candidate]) -> None:

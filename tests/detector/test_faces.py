@@ -6,11 +6,13 @@ import pytest
 from skimage import data
 
 import passframe
+from passframe.common.crop import CropOptions
 from passframe.common.detection import DetectOptions, Engine
 from passframe.common.errors import BadInputError
 from passframe.common.face import Eyes
 from passframe.common.geometry import Point, Transform
 from passframe.common.photo import decode
+from passframe.common.profiles import builtin_profile
 from tests.support import astronaut, encoded, hopper, shared
 from training.datasets import samples
 
@@ -74,6 +76,22 @@ def test_a_second_face_a_quarter_the_size_fails_single_face(engine):
     assert passframe.check(PORTRAIT, engine=engine).finding("single_face").outcome == "pass"
     finding = passframe.check(both, engine=engine).finding("single_face")
     assert (finding.outcome, finding.value) == ("fail", 2)
+
+
+@pytest.mark.parametrize("profile", ["schengen", "us"])
+@pytest.mark.parametrize("rows", ["top", "bottom"])
+@pytest.mark.parametrize("columns", ["left", "right"])
+def test_a_small_second_face_is_found_in_every_corner(detector, profile, rows, columns):
+    options = CropOptions(builtin_profile(profile), pad=True)
+    files = (shared(f"data/london/neutral_front/{number}_03.jpg") for number in ("002", "004"))
+    photo, other = (detector.cut(file.read_bytes(), options)[1] for file in files)
+    small = cv2.resize(other, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
+    height, width = small.shape[:2]
+    down = np.s_[:height] if rows == "top" else np.s_[-height:]
+    across = np.s_[:width] if columns == "left" else np.s_[-width:]
+    photo[down, across] = small
+
+    assert len(detector.detect(photo).rivals) == 1
 
 
 @both_engines
