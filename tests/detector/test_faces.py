@@ -85,8 +85,8 @@ def test_a_small_second_face_is_found_in_every_corner(detector, profile, rows, c
     options = CropOptions(builtin_profile(profile), pad=True)
     files = (shared(f"data/london/neutral_front/{number}_03.jpg") for number in ("002", "004"))
     photo, other = (detector.cut(file.read_bytes(), options)[1] for file in files)
-    small = cv2.resize(other, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
-    height, width = small.shape[:2]
+    height, width = (side // 4 for side in photo.shape[:2])
+    small = cv2.resize(other, (width, height), interpolation=cv2.INTER_AREA)
     down = np.s_[:height] if rows == "top" else np.s_[-height:]
     across = np.s_[:width] if columns == "left" else np.s_[-width:]
     photo[down, across] = small
