@@ -1,7 +1,7 @@
 """The one distance: verification, the re-rank and every store use it, so they agree to the last bit."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -14,11 +14,14 @@ MAX_MAGNITUDE = 1e12
 MAX_DIMENSION = 16_384
 
 
-class Neighbour(NamedTuple):
-    """Sorts as results are ranked: by distance, and ties by id."""
+@dataclass(order=True, slots=True)
+class Neighbour:
+    """A person, and their nearest photo. Sorts as results are ranked: by distance, and ties by id."""
 
     distance: float
     id: str
+    digest: bytes = field(compare=False)
+    template: Floats = field(compare=False, repr=False)
 
 
 def distances(templates: Floats, probe: Floats) -> Floats:

@@ -63,10 +63,13 @@ class Searcher:
         photos = self.store.count_photos()
         # Two neighbours tell whether there may be more matches to look for.
         for record, found in zip(records, self._around(records, 2), strict=True):
-            second = [judge(self.encoder, far, photos, search.false_alarm_rate) for far, _ in found[1:]]
+            second = [
+                judge(self.encoder, far, photos, search.false_alarm_rate)
+                for far in (n.distance for n in found[1:])
+            ]
             if second and second[0]["decision"] is Decision.MATCH:
                 [found] = self._around([record], MAX_TOP)
-            for rank, (distance, other) in enumerate(found):
+            for rank, (distance, other) in enumerate((n.distance, n.id) for n in found):
                 judgement = judge(self.encoder, distance, photos, search.false_alarm_rate)
                 if judgement["decision"] is Decision.NO_MATCH or (
                     rank and judgement["decision"] is Decision.REVIEW
@@ -94,7 +97,7 @@ class Searcher:
     ) -> Identification:
         candidates = tuple(
             Candidate(**judge(self.encoder, distance, photos, search.false_alarm_rate), id=person)
-            for distance, person in found
+            for distance, person in ((n.distance, n.id) for n in found)
         )
         decision = candidates[0].decision if candidates else Decision.NO_MATCH
         if decision is Decision.NO_MATCH and not final:  # half a gallery clears nobody

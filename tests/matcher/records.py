@@ -47,8 +47,17 @@ def comparable(records):
 
 def brute_force(records, probe, top, left_out=None):
     others = [each for each in records if each.id != left_out]
-    found = (Neighbour(float(distances(each.template[None], probe)[0]), each.id) for each in others)
+    found = (
+        Neighbour(float(distances(each.template[None], probe)[0]), each.id, each.digest, each.template)
+        for each in others
+    )
     return nearest_people(found, top)
+
+
+def nearest_to(store, template, top):
+    """The distance and id of each."""
+    [found] = store.nearest(store.encoder(), np.float32([template]), top)
+    return [(each.distance, each.id) for each in found]
 
 
 def files_holding(folder, *needles):

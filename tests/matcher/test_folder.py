@@ -10,7 +10,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import lmdb
-import numpy as np
 import pytest
 
 from passframe import Gallery
@@ -24,6 +23,7 @@ from tests.matcher.records import (
     brute_force,
     comparable,
     files_holding,
+    nearest_to,
     other_templates,
     record,
     remove,
@@ -48,7 +48,7 @@ def test_a_gallery_of_format_1_opens(tmp_path):
 
     assert list(gallery.ids()) == ["Ånn", "007"]
     assert store.kept_encoder().parameters == b"its parameters"
-    assert store.nearest(store.encoder(), np.float32([[1, 2, 3]]), 5) == [[(0, "Ånn"), (5, "007")]]
+    assert nearest_to(store, [1, 2, 3], 5) == [(0, "Ånn"), (5, "007")]
     photos = gallery.get("Ånn").photos
     assert [(photo.sha256[:4], photo.enrolled_at.isoformat()) for photo in photos] == [
         ("0101", "2027-01-15T08:00:01+00:00"),
@@ -117,7 +117,7 @@ def test_reencoding_resumes_and_takes_in_the_changes_made_meanwhile(folder):
     done = next(store.reencode(OTHER_ENCODER, other_templates))
     add(store, record("late"))
     remove(store, "p0", "p599")
-    assert store.nearest(ENCODER.id, record("late").template[None], 1) == [[(0, "late")]]
+    assert nearest_to(store, record("late").template, 1) == [(0, "late")]
 
     assert done + sum(store.reencode(OTHER_ENCODER, other_templates)) == 600
 

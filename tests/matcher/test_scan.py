@@ -28,7 +28,7 @@ SHAPES = {
 
 
 def ranked(templates, people, rows, probe, top):
-    return nearest_people(map(Neighbour, distances(templates[rows], probe), people[rows]), top)
+    return nearest_people(map(Neighbour, distances(templates[rows], probe), people[rows], rows, rows), top)
 
 
 @pytest.mark.parametrize("shape", SHAPES)

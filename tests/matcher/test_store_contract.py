@@ -13,6 +13,7 @@ from tests.matcher.records import (
     add,
     brute_force,
     comparable,
+    nearest_to,
     record,
     remove,
 )
@@ -132,11 +133,29 @@ def test_a_search_sees_each_write_at_once(store, location):
     assert store.nearest(ENCODER.id, probe, 3) == [[]]
 
     add(other, record("ann"), record("bob"))
-    assert store.nearest(ENCODER.id, probe, 1) == [[(0, "ann")]]
+    assert nearest_to(store, probe[0], 1) == [(0, "ann")]
 
     remove(other, "ann")
     assert [found.id for found in store.nearest(ENCODER.id, probe, 3)[0]] == ["bob"]
     assert (store.count_people(), store.records(["ann"])) == (1, [])
+
+
+def test_a_neighbour_names_the_photo_that_matched(store):
+    photos = [record("ann", number) for number in range(3)]
+    add(store, *photos)
+
+    [[found]] = store.nearest(ENCODER.id, photos[1].template[None] + 0.01, 1)
+
+    assert (found.digest, found.template.tolist()) == (photos[1].digest, photos[1].template.tolist())
+
+
+def test_a_sample_is_repeatable_and_no_larger_than_asked(store):
+    assert store.sample(5) == []
+    add(store, *(record(f"p{number}") for number in range(20)))
+
+    assert len({each.id for each in store.sample(5)}) == 5
+    assert comparable(store.sample(5)) == comparable(store.sample(5))
+    assert len(store.sample(50)) == 20
 
 
 def test_a_change_can_replace_a_person(store):

@@ -71,22 +71,27 @@ class FolderSearch:
             templates = self._folder.files.templates(state.encoder, entries[start : start + step])
             found[:, start : start + step] = [distances(templates, probe) for probe in probes]
         others = (entries["person"] != person for person in left_out)
-        return [self._best(entries[kept], row[kept], top) for row, kept in zip(found, others, strict=True)]
+        return [
+            self._best(state.encoder, entries[kept], row[kept], top)
+            for row, kept in zip(found, others, strict=True)
+        ]
 
     def _rank(self, encoder: EncoderId, probe: Floats, rows: Entries, top: int) -> list[Neighbour]:
         entries = self._folder.catalogue.read(lambda snapshot: snapshot.entries(rows.tolist()))
         if len(entries) < len(rows):  # removed during the scan, after its bound had shut others out
             raise UnreadableError(DATA_FILE)
-        return self._best(entries, distances(self._folder.files.templates(encoder, entries), probe), top)
+        return self._best(
+            encoder, entries, distances(self._folder.files.templates(encoder, entries), probe), top
+        )
 
-    def _best(self, entries: Entries, found: Floats, top: int) -> list[Neighbour]:
+    def _best(self, encoder: EncoderId, entries: Entries, found: Floats, top: int) -> list[Neighbour]:
         order = np.argsort(found)
         best = order[np.sort(np.unique(entries["person"][order], return_index=True)[1])]
         if len(best) > top:  # ids are read only for those who may be listed
             best = best[found[best] <= found[best[top - 1]]]
-        return nearest_people(
-            map(Neighbour, found[best].tolist(), self._folder.files.ids(entries[best])), top
-        )
+        records = self._folder.files.records(encoder, entries[best], portraits=False)
+        pairs = zip(found[best].tolist(), records, strict=True)
+        return nearest_people((Neighbour(far, r.id, r.digest, r.template) for far, r in pairs), top)
 
     def _caught_up(self, state: State) -> "ScanIndex":
         """The index, holding at least the changes that any process had committed by `state`."""

@@ -131,6 +131,18 @@ class LmdbStore:
         state = self._folder.state()
         return state.rows - state.removed
 
+    def revision(self) -> int:
+        state = self._folder.state()
+        return state.rows + state.removed
+
+    def sample(self, count: int) -> list[Record]:
+        def read(snapshot: Snapshot) -> list[Record]:
+            entries = snapshot.entries_from(0, snapshot.state.rows)
+            chosen = np.random.default_rng(0).choice(len(entries), min(count, len(entries)), replace=False)
+            return self._files.records(snapshot.state.encoder, entries[np.sort(chosen)], portraits=False)
+
+        return self._folder.read(read)
+
     def enrolled(self, people: Sequence[str]) -> set[str]:
         return self._folder.read(
             lambda snapshot: {p for p in people if len(self._folder.entries_of(snapshot, p))}

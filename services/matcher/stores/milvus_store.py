@@ -71,6 +71,12 @@ class MilvusStore:
     def count_photos(self) -> int:
         return self._count("")
 
+    def revision(self) -> None:
+        return None
+
+    def sample(self, count: int) -> list[Record]:
+        return self.records(self.page("", count)[0])[:count]
+
     def enrolled(self, people: Sequence[str]) -> set[str]:
         return {_id(row) for row in self._rows(people)}
 
@@ -115,7 +121,7 @@ class MilvusStore:
                 "search",
                 probes[open_probes].astype(np.float32).tolist(),
                 limit=limit,
-                output_fields=["person", "template"],
+                output_fields=["person", "digest", "template"],
                 partition_names=list(map(partition_name, partitions)),
                 search_params={"metric_type": "L2"},
                 consistency_level="Strong",
@@ -219,7 +225,8 @@ def _id(row: dict[str, Any]) -> str:
 
 def _ranked(rows: list[dict[str, Any]], probe: Floats) -> list[Neighbour]:
     templates = np.array([row["template"] for row in rows], np.float32).reshape(-1, len(probe))
-    return sorted(map(Neighbour, distances(templates, probe).tolist(), map(_id, rows)))
+    digests = (bytes.fromhex(row["digest"]) for row in rows)
+    return sorted(map(Neighbour, distances(templates, probe).tolist(), map(_id, rows), digests, templates))
 
 
 def _clear_of(found: list[Neighbour], top: int, last: Neighbour, probe: Floats) -> bool:

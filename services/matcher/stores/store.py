@@ -77,6 +77,12 @@ class Store(Protocol):
 
     def count_photos(self) -> int: ...
 
+    def revision(self) -> int | None:
+        """A number that grows whenever photos are added or removed. None if the store cannot tell."""
+
+    def sample(self, count: int) -> list[Record]:
+        """Up to `count` photos from all over the gallery, without portraits. The choice is repeatable."""
+
     def enrolled(self, people: Sequence[str]) -> set[str]:
         """Those of these ids that the gallery holds."""
 
@@ -94,7 +100,7 @@ class Store(Protocol):
         partitions: Sequence[int] = PARTITIONS,
         left_out: Sequence[str] = (),
     ) -> list[list[Neighbour]]:
-        """Each probe's `top` nearest people, just as brute force ranks them.
+        """Each probe's `top` nearest people, just as brute force ranks them at one moment.
 
         `left_out` is empty, or names for each probe a person whom it must not find.
         """
