@@ -11,7 +11,7 @@ demo: .venv/.ready-demo ## Start the three services and send portraits (or PHOTO
 	$(BIN)/python examples/demo.py $(if $(PHOTO),"$(PHOTO)")
 
 test: $(READY) ## Run the tests
-	$(BIN)/passframe models fetch
+	$(BIN)/passframe models fetch --no-resnet
 	$(BIN)/pytest -n auto --dist loadfile
 
 lint: $(READY) ## Check style, types, import layers and the contracts

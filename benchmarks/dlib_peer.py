@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from passframe.common.arrays import Floats, Pixels
-from passframe.services.matcher.encoders.resnet import FILE_NAME
+from passframe.common.model_files import Model
 from training.datasets import ROOT
 
 
-def model_file(name: str = FILE_NAME) -> Path:
+def model_file(name: str = Model.RESNET.file_name) -> Path:
     # Not imported: the package needs pkg_resources, which setuptools has dropped.
     return Path(
         str(distribution("face-recognition-models").locate_file(f"face_recognition_models/models/{name}"))

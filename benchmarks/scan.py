@@ -106,7 +106,7 @@ def measure(folder: Path, rows: int, dimension: int, clock: Callable[[], float])
         clock,
     )
     faiss.cvar.distance_compute_blas_threshold = threshold
-    judge, shares = load_encoder(), []  # any calibration will do: only the time counts
+    judge, shares = load_encoder("eigenface"), []  # any calibration will do: only the time counts
     for probe in probes:
         sample = Sample(b"", 0, probe, judge.fingerprint, (), None)
         start = clock()

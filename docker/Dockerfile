@@ -1,15 +1,13 @@
 # One target for each service, all on the same layers:
 #   docker build -f docker/Dockerfile --target detector -t passframe-detector:0.1.0 .
 FROM python:3.11-slim-bookworm AS build
-# "milvus" lets the matcher keep its gallery there; "onnx" adds the neural encoders.
+# "milvus" lets the matcher keep its gallery there.
 ARG EXTRAS=milvus
-# Any value builds in the resnet encoder's model, which needs "onnx".
-ARG RESNET=
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/passframe \
     && /opt/passframe/bin/pip install --no-cache-dir --constraint constraints.txt ".[${EXTRAS}]" \
-    && /opt/passframe/bin/passframe models fetch ${RESNET:+--resnet} --model-dir /opt/passframe/models \
+    && /opt/passframe/bin/passframe models fetch --resnet --model-dir /opt/passframe/models \
     && NUMBA_CACHE_DIR=/opt/passframe/numba /opt/passframe/bin/python -c \
         "from passframe.services.matcher.scan.index import compile_kernels; compile_kernels()" \
     && install docker/entrypoint /opt/passframe/bin/ \
@@ -22,6 +20,7 @@ RUN useradd --uid 10001 --user-group --home-dir /tmp passframe && install -d -o 
 ENV PATH=/opt/passframe/bin:$PATH \
     PASSFRAME_HOST=0.0.0.0 \
     PASSFRAME_MODEL_DIR=/opt/passframe/models \
+    PASSFRAME_OFFLINE=1 \
     NUMBA_CACHE_DIR=/tmp/numba
 USER 10001:10001
 ENTRYPOINT ["entrypoint"]

@@ -88,7 +88,9 @@ def run(stack: ExitStack) -> None:
     folder = stack.enter_context(tempfile.TemporaryDirectory())
     detector = stack.enter_context(service("detector"))
     analyzer = stack.enter_context(service("analyzer", "--detector", detector["grpc"]))
-    matcher = stack.enter_context(service("matcher", "--detector", detector["grpc"], "--gallery", folder))
+    # New galleries get `resnet` unless told otherwise. The papers' method needs no second download.
+    gallery_options = "--gallery", folder, "--encoder", "eigenface"
+    matcher = stack.enter_context(service("matcher", "--detector", detector["grpc"], *gallery_options))
     photos = portraits()
 
     print("\nVerdicts on the ICAO crop (neither sample was taken for a passport)")
@@ -103,7 +105,7 @@ def run(stack: ExitStack) -> None:
         print(f"  {token}")
 
     name, photo = list(photos.items())[-1]
-    print(f"\nSearching the {len(photos)} enrolled people for an altered copy of {name}")
+    print(f"\nSearching the {len(photos)} enrolled people for an altered copy of {name}, by eigenfaces")
     for result in gallery.identify_in_stages(disguised(photo)):
         nearest = [
             f"{c.id} at {c.distance:.2f} (false match rate {c.false_match_rate:.0e})"

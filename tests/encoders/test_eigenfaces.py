@@ -24,7 +24,7 @@ SMALL = pixel_basis("small", VECTORS, 4)
 
 
 def decision(one, other, gallery_size=1):
-    encoder = load_encoder()
+    encoder = load_encoder("eigenface")
     return encoder.calibration.decide(apart(encoder, one, other), gallery_size)
 
 
@@ -47,7 +47,9 @@ def test_two_people_do_not_match(grace, eileen):
 def test_unseen_people_are_found_across_expressions():
     shared("data/london")
     assert (
-        Searches.run(load_encoder(), people_of(shots("london", "development", view="front"))).found_within(1)
+        Searches.run(
+            load_encoder("eigenface"), people_of(shots("london", "development", view="front"))
+        ).found_within(1)
         == 1
     )
 

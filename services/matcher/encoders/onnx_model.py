@@ -1,7 +1,7 @@
 """Encodes with an ONNX embedding model, fed as its descriptor says."""
 
 import hashlib
-import importlib
+import os
 from types import ModuleType
 from typing import Annotated, Literal, TypeAlias
 
@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from passframe.common.arrays import Floats, Pixels
-from passframe.common.errors import BadInputError, SetupError
+from passframe.common.errors import BadInputError
 from passframe.common.geometry import Transform
 from passframe.services.matcher.calibration import Calibration
 from passframe.services.matcher.portrait import EYES, MESH_POINTS, Portrait
@@ -76,8 +76,7 @@ class OnnxEncoder:
     def __init__(self, recipe: Recipe, model: bytes) -> None:
         self.name, self.fingerprint, self.calibration = recipe.name, recipe.fingerprint, recipe.calibration
         self.recipe = recipe
-        runtime = extra("onnxruntime")
-        runtime.disable_telemetry_events()
+        runtime = _runtime()
         options = runtime.SessionOptions()
         options.intra_op_num_threads = 1  # workers already fill the cores
         options.log_severity_level = 4  # its errors are raised as well
@@ -111,10 +110,11 @@ class OnnxEncoder:
         return msgspec.json.encode(self.recipe)
 
 
-def extra(package: str) -> ModuleType:
-    """Import a package of the `onnx` extra."""
-    try:
-        return importlib.import_module(package)
-    except ImportError as error:
-        remedy = "Install passframe with its `onnx` extra."
-        raise SetupError("EXTRA_MISSING", f"This encoder needs the package {package}.", remedy) from error
+def _runtime() -> ModuleType:
+    """ONNX Runtime reports to its maker from the moment of its import, unless this variable is set."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    runtime: ModuleType = onnxruntime
+    runtime.disable_telemetry_events()  # in case the calling program imported it first
+    return runtime

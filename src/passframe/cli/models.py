@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from passframe.cli import options
-from passframe.cli.output import printable, say
+from passframe.cli.output import note, printable, say
+from passframe.common.errors import SetupError
 
 
 @click.group()
@@ -14,14 +15,24 @@ def models() -> None:
 
 
 @models.command()
-@click.option("--resnet", "with_resnet", is_flag=True, help="Also the model of the resnet encoder (22 MB).")
+@click.option(
+    "--resnet/--no-resnet",
+    "with_resnet",
+    default=None,
+    help="Insist on the resnet encoder's model (22 MB), or leave it out.  [default: fetch it if possible]",
+)
 @options.model_dir
-def fetch(with_resnet: bool, model_dir: Path | None) -> None:
+def fetch(with_resnet: bool | None, model_dir: Path | None) -> None:
     """Download the models and check their hashes. Copy the folder to sites that are offline."""
     from passframe.common.model_files import fetch_models
+    from passframe.services.matcher.encoders import resnet
 
-    if with_resnet:
-        from passframe.services.matcher.encoders import resnet
-
-        resnet.fetch(model_dir)
-    say(f"The models are in {printable(str(fetch_models(model_dir)))}")
+    folder = fetch_models(model_dir)
+    try:
+        if with_resnet is not False:
+            resnet.onnx_model(folder)
+    except SetupError as error:
+        if with_resnet:
+            raise
+        note(f"{error.cause} Without it, new galleries get the weaker eigenface encoder.")
+    say(f"The models are in {printable(str(folder))}")
