@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 import urllib.request
+from pathlib import Path
 
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -15,12 +16,16 @@ FREE_PORTS = [
 
 
 class Served:
-    """`with Served("detector") as served:` gives `served.address["detector"]` once it is ready."""
+    """`with Served("detector") as served:` gives `served.address["detector"]` once it is ready.
+
+    With no tokens file, `link` is the page's printed link, and `token[service]` is what the server made.
+    """
 
     def __init__(self, *arguments, env=None, program=(sys.executable, "-m", "passframe", "serve")):
         command = [*program, *FREE_PORTS, *map(str, arguments)]
         self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=env)
         self.lines, self.address, self.metrics_address = [], {}, {}
+        self.link, self.token = None, {}
         self._settled = threading.Event()
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
@@ -32,9 +37,22 @@ class Served:
             if entry.get("event") == "serving":
                 self.address[entry["service"]] = entry.get("grpc") or entry["http"]
                 self.metrics_address[entry["service"]] = entry.get("metrics")
+                self._note_token(entry)
             elif entry.get("event") == "ready":
                 self._settled.set()
         self._settled.set()
+
+    def _note_token(self, entry):
+        if entry.get("token_file"):
+            self.token[entry["service"]] = Path(entry["token_file"]).read_text().strip()
+        if "url" in entry:
+            self.link = entry["url"]
+            self.token["web"] = self.link.partition("#token=")[2]
+
+    def as_owner(self, service):
+        """The header, or gRPC metadata, with the token that the server made for itself, if it did."""
+        token = self.token.get(service)
+        return (("authorization", f"Bearer {token}"),) if token else ()
 
     def __enter__(self):
         if not (self._settled.wait(240) and self.logged("ready")):

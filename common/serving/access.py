@@ -1,100 +1,90 @@
-"""Who may call what."""
+"""Where the servers listen, and how they learn who is calling."""
 
-import hashlib
-import ipaddress
-import ssl
-from dataclasses import dataclass
-from enum import StrEnum
-from pathlib import Path
+import re
+import secrets
+from collections.abc import Mapping
+from dataclasses import replace
+from urllib.parse import unquote
 
-from passframe.common.errors import ForbiddenError, SetupError, UnauthenticatedError
+from passframe.common.caller import ANONYMOUS, Caller, Role, local_user, token_required
+from passframe.common.errors import BadInputError, SetupError
+from passframe.common.serving.addresses import address_of, is_loopback
+from passframe.common.serving.call import ON_BEHALF_OF, ROLES
+from passframe.common.serving.tls import ServerTls
+from passframe.common.serving.tokens import Tokens
 
-_MIN_TOKEN_LENGTH = 16
-_FORMAT = "Write one `TOKEN ROLE[,ROLE...]` a line, with roles from check, search, enroll and delete."
-
-
-class Role(StrEnum):
-    CHECK = "check"  # whatever touches no gallery; every token has it
-    SEARCH = "search"
-    ENROLL = "enroll"
-    DELETE = "delete"
+_MAX_NOTE_LENGTH = 500  # characters: room for a mesh identity and a person's name
+_MESH_PEER = re.compile(r'(?:^|[;,])URI="?([^;,"]+)')  # in Envoy's x-forwarded-client-cert
 
 
-class Tokens:
-    def __init__(self, file: Path) -> None:
-        # Looked up by hash, so that the time of a lookup says nothing about a token.
-        self._roles: dict[bytes, set[Role]] = {}
-        for number, line in enumerate(file.read_text("utf-8-sig", "replace").splitlines(), 1):
-            if not (words := line.replace(",", " ").split()) or words[0].startswith("#"):
-                continue
-            token, roles = words[0], {word.lower() for word in words[1:]}
-            if len(token) < _MIN_TOKEN_LENGTH or not token.isascii():
-                raise _bad_file(
-                    f"line {number} needs a token of {_MIN_TOKEN_LENGTH} or more ASCII characters"
-                )
-            if not roles or not roles <= set(Role):
-                raise _bad_file(f"line {number} has no role, or an unknown one")
-            self._roles.setdefault(_digest(token), {Role.CHECK}).update(map(Role, roles))
-        if not self._roles:
-            raise _bad_file("it holds no token")
-
-    def admit(self, authorization: str | None, role: Role) -> None:
-        scheme, _, token = (authorization or "").partition(" ")
-        roles = self._roles.get(_digest(token.strip())) if scheme.lower() == "bearer" else None
-        if roles is None:
-            remedy = "Send `authorization: Bearer TOKEN` with a token from the operator."
-            raise UnauthenticatedError("TOKEN_REQUIRED", "The call has no valid token.", remedy)
-        if role not in roles:
-            cause = f"This token lacks the role `{role}`."
-            raise ForbiddenError("ROLE_REQUIRED", cause, "Ask the operator for a token that has it.")
-
-
-@dataclass(frozen=True)
 class Access:
-    """Where the servers listen, and what they ask of callers. An unsafe one cannot be made."""
+    """An unsafe one cannot be made. With no way to authenticate, it makes a token for its owner."""
 
-    host: str = "127.0.0.1"
-    tokens: Tokens | None = None
-    tls_cert: Path | None = None
-    tls_key: Path | None = None
-    tls_client_ca: Path | None = None
-    mesh_auth: bool = False
-
-    def __post_init__(self) -> None:
-        if not (is_loopback(self.host) or self.tokens or self.tls_client_ca or self.mesh_auth):
+    def __init__(
+        self,
+        host: str = "127.0.0.1",
+        tokens: Tokens | None = None,
+        tls: ServerTls | None = None,
+        mesh_auth: bool = False,
+    ) -> None:
+        self.host, self.tls = host, tls
+        self._tokens, self._mesh_auth = tokens, mesh_auth
+        authenticates = bool(tokens or (tls and tls.is_mutual) or mesh_auth)
+        if not (authenticates or is_loopback(host)):
             raise SetupError(
                 "AUTHENTICATION_REQUIRED",
-                f"Listening on {self.host} would let anyone on the network call.",
+                f"Listening on {host} would let anyone on the network call.",
                 "Give --tokens-file or --tls-client-ca, or --mesh-auth if a mesh authenticates callers.",
             )
-        if self.tls_cert or self.tls_key or self.tls_client_ca:
-            self._check_tls_files()
+        self.owner_token = None if authenticates else secrets.token_hex(24)
 
     def address(self, port: int) -> str:
-        return f"[{self.host}]:{port}" if ":" in self.host else f"{self.host}:{port}"
+        return address_of(self.host, port)
 
-    def _check_tls_files(self) -> None:
-        """gRPC reports a bad file only as a port that it cannot bind."""
-        remedy = "Give a PEM certificate as --tls-cert and its unencrypted key as --tls-key."
-        if not (self.tls_cert and self.tls_key):
-            raise SetupError("BAD_TLS_FILES", "TLS needs both a certificate and its key.", remedy)
-        try:
-            context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=self.tls_client_ca)
-            context.load_cert_chain(self.tls_cert, self.tls_key, password="")
-        except OSError as error:
-            raise SetupError("BAD_TLS_FILES", f"The TLS files cannot be used: {error}.", remedy) from error
+    def identify(self, headers: Mapping[str, str], peer: str = "") -> Caller:
+        """The caller of a call with these headers. `peer` is the name that its connection has proven."""
+        caller = self._authenticate(headers, peer)
+        if caller.is_anonymous:
+            return caller
+        roles = caller.roles
+        if ROLES in headers:  # the page calls with no more right than its own caller has
+            roles = frozenset(role for role in roles if role in headers[ROLES].split(",")) | {Role.CHECK}
+        note = note_in(headers)
+        # A service passes on its own caller, who is this one again if their token came along.
+        note = "" if note == caller.name else note.removeprefix(f"{caller.name} for ")
+        return replace(caller, roles=roles, on_behalf_of=note)
+
+    def _authenticate(self, headers: Mapping[str, str], peer: str) -> Caller:
+        scheme, _, token = headers.get("authorization", "").partition(" ")
+        token = token.strip() if scheme.lower() == "bearer" else ""
+        if self._tokens:
+            if caller := self._tokens.caller_with(token):
+                return caller
+            raise token_required()
+        if self.owner_token:
+            is_owner = token.isascii() and secrets.compare_digest(token, self.owner_token)
+            return local_user() if is_owner else ANONYMOUS
+        return Caller(peer or self._unnamed_peer(headers))
+
+    def _unnamed_peer(self, headers: Mapping[str, str]) -> str:
+        if not self._mesh_auth:
+            return "certificate:unnamed"
+        # Each proxy appends its own peer, so only the last entry is the sidecar's word.
+        peers = _MESH_PEER.findall(headers.get("x-forwarded-client-cert", ""))
+        return f"mesh:{peers[-1] if peers else 'unnamed'}"
 
 
-def is_loopback(host: str) -> bool:
+def note_in(headers: Mapping[str, str]) -> str:
+    """For whom the caller says that it calls."""
     try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+        note = unquote(headers.get(ON_BEHALF_OF, "").encode("latin-1"), errors="strict").strip()
+    except UnicodeError:
+        raise _bad_note() from None
+    if len(note) > _MAX_NOTE_LENGTH or not note.isprintable():
+        raise _bad_note()
+    return note
 
 
-def _digest(token: str) -> bytes:
-    return hashlib.sha256(token.encode(errors="replace")).digest()
-
-
-def _bad_file(cause: str) -> SetupError:
-    return SetupError("BAD_TOKENS_FILE", f"The tokens file cannot be used: {cause}.", _FORMAT)
+def _bad_note() -> BadInputError:
+    cause = f"`{ON_BEHALF_OF}` is not one line of at most {_MAX_NOTE_LENGTH} characters."
+    return BadInputError("BAD_ON_BEHALF_OF", cause, "Send it as percent-encoded UTF-8.")

@@ -6,8 +6,13 @@ import uuid
 from collections.abc import Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass
+from urllib.parse import quote
+
+from passframe.common.caller import Caller
 
 REQUEST_ID = "x-request-id"
+ON_BEHALF_OF = "passframe-on-behalf-of"
+ROLES = "passframe-roles"  # a caller can give up roles with it, and never gain one
 # W3C Trace Context and B3: what a mesh asks an application to pass on.
 _TRACE_HEADERS = (
     "traceparent", "tracestate", "baggage",
@@ -28,11 +33,16 @@ class Call:
         request_id = given if _PLAIN_ID.fullmatch(given) else str(uuid.uuid4())
         headers = {
             key: value
-            for key in (*_TRACE_HEADERS, "authorization")
+            for key in (*_TRACE_HEADERS, "authorization", ON_BEHALF_OF)
             if (value := received.get(key)) and value.isascii() and value.isprintable()
         }
         deadline = None if seconds_left is None else time.monotonic() + seconds_left
         return cls(request_id, headers | {REQUEST_ID: request_id}, deadline)
+
+
+def headers_for(caller: Caller) -> dict[str, str]:
+    """What tells the next service whose call this is."""
+    return {ON_BEHALF_OF: quote(str(caller), safe=":/@"), ROLES: ",".join(sorted(caller.roles))}
 
 
 current_call: ContextVar[Call | None] = ContextVar("current_call", default=None)

@@ -7,14 +7,17 @@ from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import TypedDict
+from urllib.parse import quote
 
 import grpc
 
+from passframe.common.caller import current_caller
 from passframe.common.errors import BadInputError, UnauthenticatedError
 from passframe.common.photo import MAX_BYTES
 from passframe.common.remote import Remote
-from passframe.common.serving.access import is_loopback
-from passframe.common.serving.call import current_call
+from passframe.common.serving.addresses import dialled_address, host_in, is_loopback
+from passframe.common.serving.call import ON_BEHALF_OF, current_call, headers_for
+from passframe.common.serving.owner_token import owner_token
 from passframe.common.serving.status import from_status
 
 MAX_MESSAGE_BYTES = 2 * MAX_BYTES + 2**20  # Verify carries two photos
@@ -35,7 +38,7 @@ _SERVICE_CONFIG = {
         }
     ],
 }
-_OPTIONS = (
+_OPTIONS: tuple[tuple[str, int | str], ...] = (
     ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
     ("grpc.service_config", json.dumps(_SERVICE_CONFIG)),
     ("grpc.per_rpc_retry_buffer_size", MAX_MESSAGE_BYTES),  # a larger request would not be retried
@@ -50,46 +53,57 @@ class CallOptions(TypedDict):
 
 @lru_cache(maxsize=16)
 def channel(remote: Remote) -> grpc.Channel:
+    target, options = _target(remote)
     if credentials := _credentials(remote):
-        return grpc.secure_channel(remote.address, credentials, _options(remote))
-    return grpc.insecure_channel(remote.address, _options(remote))
+        return grpc.secure_channel(target, credentials, options)
+    return grpc.insecure_channel(target, options)
 
 
 def async_channel(remote: Remote) -> grpc.aio.Channel:
+    target, options = _target(remote)
     if credentials := _credentials(remote):
-        return grpc.aio.secure_channel(remote.address, credentials, _options(remote))
-    return grpc.aio.insecure_channel(remote.address, _options(remote))
+        return grpc.aio.secure_channel(target, credentials, options)
+    return grpc.aio.insecure_channel(target, options)
 
 
 @contextmanager
 def calling(remote: Remote) -> Iterator[CallOptions]:
     """Gives a stub call's keyword arguments, and turns its failure into a PassframeError.
 
-    Inside a served call, that call's deadline, trace headers and token go along; `remote.token` replaces
-    the last.
+    Inside a served call, that call's deadline, trace headers, caller and token go along; `remote.token`
+    replaces the last. With no `remote.token`, a server of this user's own gets the token that it made.
     """
     headers, timeout = {}, remote.timeout
+    caller = current_caller()
     if call := current_call.get():
-        headers = dict(call.headers)
+        headers = dict(call.headers) | ({} if caller.is_anonymous else headers_for(caller))
         if call.deadline is not None:
             timeout = max(call.deadline - time.monotonic(), 0)
-    if remote.token:
-        token = remote.token.strip()
-        if not (token.isascii() and token.isprintable()):
-            raise UnauthenticatedError(
-                "TOKEN_REQUIRED", "The token is not one line of ASCII.", "Copy it again."
-            )
-        headers["authorization"] = f"Bearer {token}"
+    if remote.on_behalf_of:
+        headers[ON_BEHALF_OF] = quote(remote.on_behalf_of)
+    if token := remote.token or (not caller.is_anonymous and owner_token(remote.address)):
+        headers["authorization"] = _bearer(token.strip())
     try:
         yield {"timeout": timeout, "metadata": tuple(headers.items())}
     except grpc.RpcError as failure:
         raise from_status(failure, remote.address) from None
 
 
-def _options(remote: Remote) -> tuple[tuple[str, int | str], ...]:
-    """gRPC would send even a call to loopback, photo and all, through the site's `http_proxy`."""
-    is_local = is_loopback(remote.address.rpartition(":")[0].strip("[]"))
-    return (*_OPTIONS, ("grpc.enable_http_proxy", int(not is_local)))
+def _bearer(token: str) -> str:
+    if not (token.isascii() and token.isprintable()):
+        raise UnauthenticatedError("TOKEN_REQUIRED", "The token is not one line of ASCII.", "Copy it again.")
+    return f"Bearer {token}"
+
+
+def _target(remote: Remote) -> tuple[str, list[tuple[str, int | str]]]:
+    """What to dial, and the channel's options."""
+    host = host_in(remote.address)
+    # gRPC would send even a call to loopback, photo and all, through the site's `http_proxy`.
+    options = [*_OPTIONS, ("grpc.enable_http_proxy", int(not is_loopback(host)))]
+    if host == "localhost" and owner_token(remote.address):
+        # The name also means ::1, where another user could be waiting for the owner's token.
+        return dialled_address(remote.address), [*options, ("grpc.default_authority", host)]
+    return remote.address, options
 
 
 def _credentials(remote: Remote) -> grpc.ChannelCredentials | None:

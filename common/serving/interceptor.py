@@ -12,8 +12,9 @@ from google.protobuf.message import DecodeError
 from grpc import StatusCode
 
 from passframe.common import stages
+from passframe.common.caller import Caller, set_caller
 from passframe.common.errors import BadInputError, DeadlineError, PassframeError
-from passframe.common.serving.access import Role, Tokens
+from passframe.common.serving.access import Access, note_in
 from passframe.common.serving.call import REQUEST_ID, Call, current_call
 from passframe.common.serving.logs import log
 from passframe.common.serving.metrics import CallMetrics
@@ -31,8 +32,8 @@ UPLOAD_SECONDS = 120  # 50 MB at 4 Mbit/s
 class Interceptor(grpc.aio.ServerInterceptor):
     """Health and reflection pass untouched, so probes need no token and are never shed."""
 
-    def __init__(self, servicer: Servicer, tokens: Tokens | None, capacity: int) -> None:
-        self._servicer, self._tokens = servicer, tokens
+    def __init__(self, servicer: Servicer, access: Access, capacity: int) -> None:
+        self._servicer, self._access = servicer, access
         self._room = _CALLS_PER_QUEUE_PLACE * capacity
         self._prefix = f"/{servicer.descriptor.full_name}/"
         self._metrics = CallMetrics(servicer.name, servicer.descriptor.methods_by_name, servicer.registry)
@@ -91,7 +92,7 @@ class Interceptor(grpc.aio.ServerInterceptor):
         current_call.set(call)
         context.set_trailing_metadata(((REQUEST_ID, call.request_id),))
         try:
-            self._admit(method, headers)
+            set_caller(self._admit(method, headers, context))
             # A stream's reader may dawdle, so streams take no room here: the workers shed them.
             self._room -= not long_lived
             with self._metrics.in_flight.track_inprogress(), stages.recording() as seconds:
@@ -124,12 +125,20 @@ class Interceptor(grpc.aio.ServerInterceptor):
                 ms=milliseconds,
             )
 
-    def _admit(self, method: str, headers: Mapping[str, str]) -> None:
-        if self._tokens:
-            for role in self._servicer.roles.get(method, (Role.CHECK,)):
-                self._tokens.admit(headers.get("authorization"), role)
+    def _admit(self, method: str, headers: Mapping[str, str], context: Context) -> Caller:
+        caller = self._access.identify(headers, _proven_peer(headers, context))
+        caller.require(*self._servicer.roles.get(method, ()))
         if self._room <= 0:
             raise overloaded()
+        return caller
+
+
+def _proven_peer(headers: Mapping[str, str], context: Context) -> str:
+    if context.peer().startswith("unix:"):  # the private socket: this process's page vouches for its caller
+        return note_in(headers)
+    certified = context.auth_context()
+    names = [*certified.get("x509_common_name", ()), *certified.get("x509_subject_alternative_name", ())]
+    return f"certificate:{names[0].decode(errors='replace')}" if names else ""
 
 
 def fault(error: Exception) -> PassframeError:

@@ -1,24 +1,37 @@
 """One service on its own gRPC and metrics ports, with health and reflection."""
 
 import asyncio
+import logging
+from contextlib import ExitStack
 
 import grpc
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_health.v1 import health, health_pb2_grpc
+from grpc_health.v1.health_pb2 import HealthCheckResponse
 from grpc_reflection.v1alpha import reflection
-from prometheus_client import disable_created_metrics, make_wsgi_app, start_http_server
+from prometheus_client import disable_created_metrics
 
-from passframe.common.errors import SetupError
+from passframe.common.errors import PassframeError
 from passframe.common.serving.access import Access
+from passframe.common.serving.addresses import port_in_use
 from passframe.common.serving.client import MAX_MESSAGE_BYTES
-from passframe.common.serving.http_health import with_health
-from passframe.common.serving.interceptor import Interceptor
+from passframe.common.serving.http_connections import GREETING_SECONDS, connections_per_port
+from passframe.common.serving.http_server import HttpServer
+from passframe.common.serving.interceptor import Interceptor, fault
 from passframe.common.serving.logs import log
+from passframe.common.serving.monitoring import monitoring_app
+from passframe.common.serving.owner_token import published
 from passframe.common.serving.servicer import Servicer
+
+# The health service's name for "the process answers". A restart mends no gallery and no store.
+LIVENESS = "liveness"
+_READY_CHECK_SECONDS = 2
+_READY_CHECK_PATIENCE_SECONDS = 15  # a store that takes longer fails its callers too
 
 _OPTIONS = (
     ("grpc.so_reuseport", 0),  # or a second server would silently take half of the calls
     ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
-    ("grpc.http2.min_ping_interval_without_data_ms", 5000),  # let proxies keep connections alive
+    ("grpc.server_handshake_timeout_ms", 1000 * GREETING_SECONDS),
+    ("grpc.http2.min_ping_interval_without_data_ms", 1000),  # let callers and proxies test connections
     ("grpc.keepalive_permit_without_calls", 1),
     # A client looks a name up again only when a connection ends: this is how it finds new replicas.
     # Calls in progress go on for as long as they need.
@@ -26,43 +39,35 @@ _OPTIONS = (
 )
 
 
-def port_in_use(address: str) -> SetupError:
-    cause = f"Cannot listen on {address}: the port is in use, or the address is not this machine's."
-    return SetupError("PORT_IN_USE", cause, "Stop what holds the port, or choose another.")
-
-
 class Server:
     """Binds at once, so that a port in use is found before models load. Answers only after `start`."""
 
     def __init__(self, servicer: Servicer, access: Access, ports: tuple[int, int], capacity: int) -> None:
-        self._servicer, self._serving = servicer, False
+        self._servicer, self._access = servicer, access
+        self._is_ready, self._is_stopping = False, False
+        self._watching: asyncio.Task[None] | None = None
+        self._while_serving = ExitStack()
         self._server = grpc.aio.server(
-            interceptors=[Interceptor(servicer, access.tokens, capacity)], options=_OPTIONS
+            interceptors=[Interceptor(servicer, access, capacity)],
+            options=(*_OPTIONS, ("grpc.max_allowed_incoming_connections", connections_per_port())),
         )
         self._health = health.aio.HealthServicer()
         servicer.register(self._server)
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
         names = (servicer.descriptor.full_name, health.SERVICE_NAME, reflection.SERVICE_NAME)
         reflection.enable_server_reflection(names, self._server)
-        self.port = self._bind(access, ports[0])
+        self.address = access.address(self._bind(access.address(ports[0])))
         disable_created_metrics()  # type: ignore[no-untyped-call]
-        try:
-            self._metrics, _ = start_http_server(ports[1], access.host, servicer.registry)
-        except OSError:
-            raise port_in_use(access.address(ports[1])) from None
-        self._metrics.set_app(with_health(make_wsgi_app(servicer.registry), lambda: self._serving))
-        self.address, self.metrics_address = map(access.address, (self.port, self._metrics.server_port))
+        app = monitoring_app(servicer.registry, lambda: self._is_ready and not self._is_stopping)
+        self._monitoring = HttpServer(app, access.host, ports[1])
+        self._monitoring.start()
+        self.metrics_address = self._monitoring.address
 
-    def _bind(self, access: Access, port: int) -> int:
-        address = access.address(port)
+    def _bind(self, address: str) -> int:
         try:
-            if not (access.tls_cert and access.tls_key):
-                return self._server.add_insecure_port(address)
-            callers = access.tls_client_ca.read_bytes() if access.tls_client_ca else None
-            own = [(access.tls_key.read_bytes(), access.tls_cert.read_bytes())]
-            return self._server.add_secure_port(
-                address, grpc.ssl_server_credentials(own, callers, bool(callers))
-            )
+            if tls := self._access.tls:
+                return self._server.add_secure_port(address, tls.grpc_credentials())
+            return self._server.add_insecure_port(address)
         except RuntimeError:
             raise port_in_use(address) from None
 
@@ -72,18 +77,62 @@ class Server:
 
     async def start(self) -> None:
         await self._servicer.start()
-        for name in ("", self._servicer.descriptor.full_name):
-            await self._health.set(name, health_pb2.HealthCheckResponse.SERVING)
+        await self._health.set(LIVENESS, HealthCheckResponse.SERVING)
+        await self._set_ready(True)
+        token = self._access.owner_token if self._servicer.roles else None
+        token_file = self._while_serving.enter_context(published(token, self.address))
         await self._server.start()
-        self._serving = True
-        log("serving", service=self._servicer.name, grpc=self.address, metrics=self.metrics_address)
+        self._watching = asyncio.create_task(self._watch_readiness())
+        log(
+            "serving",
+            service=self._servicer.name,
+            grpc=self.address,
+            metrics=self.metrics_address,
+            token_file=token_file and str(token_file),
+        )
 
     async def announce_stop(self) -> None:
         """Tell balancers to look elsewhere, while still answering whatever arrives."""
-        self._serving = False
+        self._is_stopping = True
         await self._health.enter_graceful_shutdown()
 
     async def stop(self, grace: float) -> None:
+        if self._watching:
+            self._watching.cancel()
+        self._while_serving.close()  # before the port is free for another server
         await self._server.stop(grace)
         await self._servicer.stop()
-        await asyncio.to_thread(self._metrics.shutdown)
+        await self._monitoring.stop(0)
+
+    async def _watch_readiness(self) -> None:
+        while True:
+            await asyncio.sleep(_READY_CHECK_SECONDS)
+            checking = asyncio.create_task(self._reason_not_ready())
+            await asyncio.wait([checking], timeout=_READY_CHECK_PATIENCE_SECONDS)
+            if not checking.done():
+                await self._report("DEADLINE_EXCEEDED")
+            await self._report(await checking)
+
+    async def _reason_not_ready(self) -> str:
+        try:
+            await self._servicer.check_ready()
+        except PassframeError as error:
+            return error.reason
+        except Exception as error:
+            return fault(error).reason
+        return ""
+
+    async def _report(self, reason: str) -> None:
+        if self._is_ready == (not reason):
+            return
+        await self._set_ready(not reason)
+        if reason:
+            log("not_serving", logging.ERROR, service=self._servicer.name, reason=reason)
+        else:
+            log("serving_again", service=self._servicer.name)
+
+    async def _set_ready(self, is_ready: bool) -> None:
+        self._is_ready = is_ready
+        status = HealthCheckResponse.SERVING if is_ready else HealthCheckResponse.NOT_SERVING
+        for name in ("", self._servicer.descriptor.full_name):
+            await self._health.set(name, status)

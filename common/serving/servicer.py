@@ -8,7 +8,7 @@ import grpc
 from google.protobuf.descriptor import ServiceDescriptor
 from prometheus_client import CollectorRegistry
 
-from passframe.common.serving.access import Role
+from passframe.common.caller import Role
 
 Context: TypeAlias = "grpc.aio.ServicerContext[Any, Any]"
 
@@ -17,7 +17,7 @@ class Servicer(ABC):
     """Methods are `async`, and raise PassframeError. The interceptor does the rest."""
 
     descriptor: ClassVar[ServiceDescriptor]
-    roles: ClassVar[Mapping[str, tuple[Role, ...]]] = {}  # by method; one that is not listed needs any token
+    roles: ClassVar[Mapping[str, tuple[Role, ...]]] = {}  # by method; one that is not listed needs none
 
     def __init__(self) -> None:
         self.registry = CollectorRegistry()  # this service's own /metrics
@@ -33,6 +33,9 @@ class Servicer(ABC):
     @abstractmethod
     async def start(self) -> None:
         """Load and warm everything. The service takes no call until this returns."""
+
+    async def check_ready(self) -> None:  # noqa: B027 (most services depend on nothing)
+        """Raise a PassframeError if calls would fail now. Health asks every few seconds."""
 
     async def stop(self) -> None:  # noqa: B027 (most services hold nothing)
         """Called once the last call has ended."""

@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import copy_context
 from functools import partial
 from typing import Concatenate, Generic, ParamSpec, TypeVar
 
@@ -35,7 +36,7 @@ class _Pool:
         for slot in range(self.count):
             self._idle.put_nowait(slot)
 
-    async def _submit(self, job: Callable[[], R]) -> R:
+    async def _submit(self, job: Callable[[], tuple[R, dict[str, float]]]) -> R:
         if self._room <= 0:
             raise overloaded()
         self._room -= 1
@@ -51,8 +52,10 @@ class _Pool:
         stages.add(seconds)
         return result
 
-    async def _run_in(self, slot: int, job: Callable[[], R]) -> tuple[R, dict[str, float]]:
-        return await asyncio.wrap_future(self._executors[slot].submit(_timed, job))
+    async def _run_in(
+        self, slot: int, job: Callable[[], tuple[R, dict[str, float]]]
+    ) -> tuple[R, dict[str, float]]:
+        return await asyncio.wrap_future(self._executors[slot].submit(job))
 
     def _finished(self, slot: int, running: "asyncio.Future[object]") -> None:
         self._idle.put_nowait(slot)
@@ -70,7 +73,10 @@ class Threads(_Pool):
         super().__init__([ThreadPoolExecutor(1) for _ in range(count)], queue)
 
     async def run(self, work: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
-        return await self._submit(partial(work, *args, **kwargs))
+        """Call `work` in a thread, where it sees the current call and caller."""
+        context = copy_context()
+        job = partial(context.run, _timed, partial(work, *args, **kwargs))
+        return await self._submit(job)
 
 
 class Workers(_Pool, Generic[State_co]):
@@ -85,14 +91,16 @@ class Workers(_Pool, Generic[State_co]):
         self, work: Callable[Concatenate[State_co, P], R], /, *args: P.args, **kwargs: P.kwargs
     ) -> R:
         """Call `work(state, ...)` in a worker. `work`, its arguments and its result must pickle."""
-        return await self._submit(partial(_with_state, self._state, work, args, kwargs))
+        return await self._submit(partial(_timed, partial(_with_state, self._state, work, args, kwargs)))
 
     async def warm(self, work: Callable[[State_co], object]) -> None:
         """Run `work(state)` once in every worker, before calls are served."""
-        job = partial(_with_state, self._state, work, (), {})
+        job = partial(_timed, partial(_with_state, self._state, work, (), {}))
         await asyncio.gather(*(self._run_in(slot, job) for slot in range(self.count)))
 
-    async def _run_in(self, slot: int, job: Callable[[], R]) -> tuple[R, dict[str, float]]:
+    async def _run_in(
+        self, slot: int, job: Callable[[], tuple[R, dict[str, float]]]
+    ) -> tuple[R, dict[str, float]]:
         try:
             return await super()._run_in(slot, job)
         except BrokenExecutor:

@@ -13,10 +13,9 @@ from types import MappingProxyType
 import grpc
 from prometheus_client import Counter, Gauge, Histogram
 
+from passframe.common.caller import Role, current_caller
 from passframe.common.detection import Detection, FaceSource
 from passframe.common.errors import PassframeError
-from passframe.common.serving.access import Role, Tokens
-from passframe.common.serving.call import current_call
 from passframe.common.serving.detections import Detections
 from passframe.common.serving.dummy import dummy_detection
 from passframe.common.serving.metrics import SECONDS
@@ -48,13 +47,12 @@ class MatcherServicer(Servicer, matcher_pb2_grpc.MatcherServiceServicer):
     def __init__(
         self,
         detections: Detections,
-        tokens: Tokens | None,
         gallery: str,
         encoder: str | None,
         model_dir: Path | None,
     ) -> None:
         super().__init__()
-        self._detections, self._tokens = detections, tokens
+        self._detections = detections
         self._matcher = Matcher.open(gallery, None, model_dir, encoder, create=True)
         self._place = gallery, model_dir
         workers = detections.workers
@@ -187,9 +185,9 @@ class MatcherServicer(Servicer, matcher_pb2_grpc.MatcherServiceServicer):
     async def _prepare(self, request: pb.EnrollRequest, one_of_several: bool = False) -> Ready:
         application = messages.application_from_proto(request, one_of_several)
         if application.unless_duplicate:  # its answer names other people
-            self._require(Role.SEARCH)
+            current_caller().require(Role.SEARCH)
         if application.if_enrolled is IfEnrolled.REPLACE:
-            self._require(Role.DELETE)
+            current_caller().require(Role.DELETE)
 
         def inspect() -> tuple[bytes, bool]:
             digest = digest_of(request.photo or request.detection.closeup.rgb)
@@ -202,11 +200,6 @@ class MatcherServicer(Servicer, matcher_pb2_grpc.MatcherServiceServicer):
 
     async def _commit(self, batch: list[Ready | PassframeError], accepted: set[str]) -> list[Outcome]:
         return await self._writers.run(lambda: list(self._matcher.commit(batch, accepted)))
-
-    def _require(self, role: Role) -> None:
-        if self._tokens:
-            call = current_call.get()
-            self._tokens.admit(call.headers.get("authorization") if call else None, role)
 
     def _counted(self, found: Identification) -> pb.IdentifyResponse:
         self._decisions[found.decision].inc(found.final)

@@ -1,9 +1,11 @@
 """Runs any of the services in one process, until it is told to stop."""
 
 import asyncio
+import resource
 import signal
 import time
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,11 +16,13 @@ from platformdirs import user_data_path
 from passframe import wiring
 from passframe.common.processes import core_count
 from passframe.common.remote import Remote
-from passframe.common.serving.access import Access, Tokens
+from passframe.common.serving.access import Access
 from passframe.common.serving.detections import Detections
 from passframe.common.serving.logs import log, log_as_json
 from passframe.common.serving.server import Server
 from passframe.common.serving.servicer import Servicer
+from passframe.common.serving.tls import ServerTls
+from passframe.common.serving.tokens import Tokens
 from passframe.common.serving.workers import Workers
 
 if TYPE_CHECKING:
@@ -76,10 +80,18 @@ class Running(Protocol):
 def serve(settings: Settings) -> None:
     log_as_json(settings.log_level)
     tokens = Tokens(settings.tokens_file) if settings.tokens_file else None
-    access = Access(
-        settings.host, tokens, settings.tls_cert, settings.tls_key, settings.tls_client_ca, settings.mesh_auth
-    )
+    tls_files = settings.tls_cert, settings.tls_key, settings.tls_client_ca
+    tls = ServerTls(*tls_files) if any(tls_files) else None
+    access = Access(settings.host, tokens, tls, settings.mesh_auth)
+    _allow_many_connections()
     asyncio.run(_serve(settings, access))
+
+
+def _allow_many_connections() -> None:
+    """Most systems start a process with 1,024 file descriptors, and let it ask for more."""
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):  # macOS refuses its own "unlimited"
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
 async def _serve(settings: Settings, access: Access) -> None:
@@ -93,7 +105,7 @@ async def _serve(settings: Settings, access: Access) -> None:
     servers: dict[str, Server] = {}
     pages: list[Running] = []
     try:
-        for servicer in _servicers(settings, workers, detections, access.tokens):
+        for servicer in _servicers(settings, workers, detections):
             servers[servicer.name] = Server(servicer, access, settings.ports[servicer.name], workers.capacity)
         if "web" in settings.services:
             pages.append(_page(settings, access, servers))
@@ -130,7 +142,7 @@ def _page(settings: Settings, access: Access, servers: Mapping[str, Server]) -> 
 
 
 def _servicers(
-    settings: Settings, workers: "Workers[Detector]", detections: Detections, tokens: Tokens | None
+    settings: Settings, workers: "Workers[Detector]", detections: Detections
 ) -> Iterator[Servicer]:
     """Imported one by one, so that each service holds only its own code."""
     if "detector" in settings.services:
@@ -145,4 +157,4 @@ def _servicers(
         from passframe.services.matcher.servicer import MatcherServicer
 
         gallery = settings.gallery or str(user_data_path("passframe") / "gallery")
-        yield MatcherServicer(detections, tokens, gallery, settings.encoder, settings.model_dir)
+        yield MatcherServicer(detections, gallery, settings.encoder, settings.model_dir)

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from passframe.cli.serve import serve
-from passframe.common.serving.access import Role, Tokens
+from passframe.common.caller import Role
+from passframe.common.serving.tokens import Tokens
 from tests.deploy.programs import ROOT, run
 
 DOCKERFILE = ROOT / "docker/Dockerfile"
@@ -57,4 +58,4 @@ def test_secrets_are_private_usable_and_made_once(tmp_path):
     assert (tmp_path / "secrets").stat().st_mode & 0o077 == 0
     tokens = first.split()[::2]
     assert len(set(tokens)) == 4
-    Tokens(tmp_path / "secrets/tokens").admit(f"Bearer {tokens[-1]}", Role.DELETE)
+    assert Tokens(tmp_path / "secrets/tokens").caller_with(tokens[-1]).roles == set(Role)

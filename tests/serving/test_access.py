@@ -6,6 +6,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 import passframe
 from passframe import Remote
+from passframe.common.caller import Role
 from passframe.common.errors import (
     BadInputError,
     ForbiddenError,
@@ -13,8 +14,10 @@ from passframe.common.errors import (
     UnauthenticatedError,
     UnavailableError,
 )
-from passframe.common.serving.access import Access, Role, Tokens
+from passframe.common.serving.access import Access
 from passframe.common.serving.client import calling, channel
+from passframe.common.serving.tls import ServerTls
+from passframe.common.serving.tokens import Tokens
 from tests.certificates import issue
 from tests.servers import Served
 from tests.support import encoded, hopper
@@ -34,16 +37,16 @@ def tls(tmp_path_factory):
 
 
 def test_a_token_has_only_its_own_roles(tmp_path):
-    tokens = Tokens(tokens_in(tmp_path))
+    access = Access(tokens=Tokens(tokens_in(tmp_path)))
 
-    tokens.admit(f"bearer {CLERK}", Role.ENROLL)
-    tokens.admit(f"Bearer {SEARCHER}", Role.CHECK)
-    for token, role in ((SEARCHER, Role.ENROLL), (CLERK, Role.DELETE)):
+    access.identify({"authorization": f"bearer {CLERK}"}).require(Role.ENROLL)
+    access.identify({"authorization": f"Bearer {SEARCHER}"}).require(Role.CHECK)
+    for token, role in ((SEARCHER, Role.ENROLL), (CLERK, Role.DELETE), (CLERK, Role.OVERRULE)):
         with pytest.raises(ForbiddenError):
-            tokens.admit(f"Bearer {token}", role)
-    for header in (None, "", "Bearer", CLERK, f"Basic {CLERK}", f"Bearer {CLERK}x"):
+            access.identify({"authorization": f"Bearer {token}"}).require(role)
+    for header in ("", "Bearer", CLERK, f"Basic {CLERK}", f"Bearer {CLERK}x"):
         with pytest.raises(UnauthenticatedError):
-            tokens.admit(header, Role.CHECK)
+            access.identify({"authorization": header})
 
 
 @pytest.mark.parametrize("text", ["", "short search", f"{CLERK}", f"{CLERK} admin"])
@@ -55,18 +58,18 @@ def test_a_bad_tokens_file_is_refused_without_quoting_a_token(tmp_path, text):
 
 
 def test_listening_beyond_loopback_needs_authentication(tmp_path, tls):
-    for unguarded in ({}, {"tls_cert": tls.cert, "tls_key": tls.key}):
+    for encryption in (None, ServerTls(tls.cert, tls.key, None)):
         with pytest.raises(SetupError, match="anyone on the network"):
-            Access("0.0.0.0", **unguarded)
+            Access("0.0.0.0", tls=encryption)
 
     Access("0.0.0.0", mesh_auth=True)
     Access("0.0.0.0", tokens=Tokens(tokens_in(tmp_path)))
-    Access("0.0.0.0", tls_cert=tls.cert, tls_key=tls.key, tls_client_ca=tls.ca)
+    Access("0.0.0.0", tls=ServerTls(tls.cert, tls.key, tls.ca))
 
 
 def test_tls_files_that_do_not_fit_are_named(tls):
     with pytest.raises(SetupError, match="TLS files"):
-        Access(tls_cert=tls.ca, tls_key=tls.key)
+        ServerTls(tls.ca, tls.key, None)
 
 
 def test_the_callers_token_is_needed_and_is_passed_to_the_detector(tmp_path):

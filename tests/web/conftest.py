@@ -9,7 +9,7 @@ from tests.support import encoded, hopper, lacking, program
 
 @pytest.fixture(scope="package")
 def served(tmp_path_factory):
-    """All four services in one process, with no tokens."""
+    """All four services in one process, with no tokens file."""
     with Served("--workers=1", "--gallery", tmp_path_factory.mktemp("web") / "gallery") as served:
         yield served
 
@@ -69,6 +69,6 @@ def tab(browser):
 
 @pytest.fixture
 def page(tab, served):
-    tab.goto(f"http://{served.address['web']}/")
+    tab.goto(served.link)
     tab.wait_for_selector("#drop")
     return tab

@@ -35,7 +35,7 @@ def shoot_page(page, folder):
         gallery = passframe.Gallery(matcher=served.address["matcher"])
         gallery.enroll(astronaut(), "P-1956-1119")
         gallery.enroll(hopper(), "P-1906-1209")
-        page.goto(f"http://{served.address['web']}/")
+        page.goto(served.link)
         page.select_option("#judge", "crop")
         upload(page, encoded(portraits()["collins"]))
         save(page.screenshot(clip={"x": 0, "y": 0, "width": 1200, "height": 752}), "page.png")

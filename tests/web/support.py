@@ -7,7 +7,8 @@ from types import SimpleNamespace
 MARKUP = '<img src=x onerror="throw 1"></script><b>é'
 
 
-def ask(served, method, path, body=None, headers=None, tls=None):
+def ask(served, method, path, body=None, headers=None, tls=None, as_owner=True):
+    owner = dict(served.as_owner("web")) if as_owner else {}
     host, port = served.address["web"].rsplit(":", 1)
     connection = (
         http.client.HTTPSConnection(host, port, timeout=60, context=tls)
@@ -15,7 +16,7 @@ def ask(served, method, path, body=None, headers=None, tls=None):
         else http.client.HTTPConnection(host, port, timeout=60)
     )
     try:
-        connection.request(method, path, body, headers or {})
+        connection.request(method, path, body, owner | (headers or {}))
         response = connection.getresponse()
         content = response.read()
     finally:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,8 +13,9 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from passframe.common.errors import ForbiddenError, PassframeError
-from passframe.common.serving.access import Role, Tokens
+from passframe.common.caller import ANONYMOUS, Caller, Role, set_caller
+from passframe.common.errors import PassframeError
+from passframe.common.serving.access import Access
 from passframe.common.serving.call import REQUEST_ID, Call, current_call
 from passframe.common.serving.interceptor import fault
 from passframe.common.serving.logs import log
@@ -47,9 +48,9 @@ _OPERATIONS = (
 )
 
 
-def build_app(backends: Backends, tokens: Tokens | None) -> Starlette:
+def build_app(backends: Backends, access: Access) -> Starlette:
     """The page's own files hold no data, so they need no token."""
-    api = _Api(backends, tokens)
+    api = _Api(backends, access)
     return Starlette(
         routes=[
             *map(api.route, _OPERATIONS),
@@ -60,8 +61,8 @@ def build_app(backends: Backends, tokens: Tokens | None) -> Starlette:
 
 
 class _Api:
-    def __init__(self, backends: Backends, tokens: Tokens | None) -> None:
-        self._backends, self._tokens, self._uploads = backends, tokens, Uploads()
+    def __init__(self, backends: Backends, access: Access) -> None:
+        self._backends, self._access, self._uploads = backends, access, Uploads()
 
     def route(self, operation: _Operation) -> Route:
         async def endpoint(request: Request) -> Response:
@@ -89,23 +90,19 @@ class _Api:
 
     async def _answer(self, operation: _Operation, request: Request) -> Response:
         options = Options.of(request)
-        roles = self._admit(request, _roles_needed(operation, options))
+        caller = self._identify(request)
+        # The services check too, but only here can a stranger's upload go unread.
+        caller.require(*_roles_needed(operation, options))
+        set_caller(caller)
         async with self._uploads.holding(request) as photo:
-            ask = Ask(photo, options, request.headers.get("passframe-id", ""), roles)
+            ask = Ask(photo, options, request.headers.get("passframe-id", ""), sorted(caller.roles))
             return await run_in_threadpool(operation.answer, self._backends, ask)
 
-    def _admit(self, request: Request, needed: list[Role]) -> list[Role]:
-        """The caller's roles. The services check too, but only here can a stranger's upload go unread."""
-        if self._tokens is None:
-            return list(Role)
-        authorization, held = request.headers.get("authorization"), []
-        for role in needed:
-            self._tokens.admit(authorization, role)
-        for role in Role:
-            with suppress(ForbiddenError):
-                self._tokens.admit(authorization, role)
-                held.append(role)
-        return held
+    def _identify(self, request: Request) -> Caller:
+        caller = self._access.identify(request.headers, request.state.connection.peer)
+        if caller.is_anonymous and "authorization" in request.headers and self._backends.matcher_is_apart:
+            return replace(ANONYMOUS, roles=frozenset(Role))  # the matcher may know the token, and decides
+        return caller
 
 
 def _roles_needed(operation: _Operation, options: Options) -> list[Role]:

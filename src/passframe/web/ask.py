@@ -10,6 +10,7 @@ from urllib.parse import unquote
 import msgspec
 from starlette.requests import Request
 
+from passframe.common.caller import Role
 from passframe.common.detection import Engine
 from passframe.common.errors import BadInputError, DeadlineError
 from passframe.common.face import Eyes
@@ -17,7 +18,6 @@ from passframe.common.photo import MAX_BYTES, check_byte_count
 from passframe.common.profile import Profile
 from passframe.common.profiles import DEFAULT_PROFILE, builtin_profile
 from passframe.common.record import RecordFormat
-from passframe.common.serving.access import Role
 from passframe.common.serving.interceptor import UPLOAD_SECONDS
 from passframe.common.serving.workers import overloaded
 

@@ -1,6 +1,5 @@
 """How the page reaches the services. It calls as the clerk, and never with more right than the clerk has."""
 
-import ipaddress
 import ssl
 from collections.abc import Mapping
 from dataclasses import replace
@@ -10,6 +9,7 @@ from tempfile import TemporaryDirectory
 from passframe.common.errors import SetupError
 from passframe.common.remote import Remote
 from passframe.common.serving.access import Access
+from passframe.common.serving.addresses import dialled_address
 from passframe.common.serving.server import Server
 from passframe.services.analyzer.client import RemoteAnalyzer
 from passframe.services.detector.client import RemoteDetector
@@ -28,11 +28,11 @@ class Backends:
         self.detector = RemoteDetector(remotes["detector"])
         self.analyzer = RemoteAnalyzer(remotes["analyzer"])
         self.matcher = RemoteMatcher(remotes["matcher"])
+        self.matcher_is_apart = isinstance(targets["matcher"], Remote)
 
     def _apart(self, remote: Remote) -> Remote:
         """Without the process's own token; without its certificate too, if anyone may use the page."""
-        access = self._access
-        if remote.tls_cert and not (access.tokens or access.tls_client_ca or access.mesh_auth):
+        if remote.tls_cert and self._access.owner_token:
             # Some TLS file must remain, or the call would go in the clear.
             trusted = remote.tls_ca or Path(ssl.get_default_verify_paths().cafile or remote.tls_cert)
             return Remote(remote.address, tls_ca=trusted)
@@ -44,8 +44,8 @@ class Backends:
         Its certificate need not name loopback, nor be fit for a client. So under TLS the page takes a
         socket that only this user can open. Tokens are checked there as on the public port.
         """
-        if not self._access.tls_cert:
-            return Remote(replace(self._access, host=_dialled(self._access.host)).address(server.port))
+        if not self._access.tls:
+            return Remote(dialled_address(server.address))
         try:
             self._sockets = self._sockets or TemporaryDirectory(prefix="passframe-")
             address = f"unix:{self._sockets.name}/{name}"
@@ -56,12 +56,3 @@ class Backends:
                 "NO_SOCKET", cause, "Set TMPDIR to a writable folder with a short path."
             ) from None
         return Remote(address)
-
-
-def _dialled(host: str) -> str:
-    """Loopback for a server that listens on every address."""
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host
-    return {4: "127.0.0.1", 6: "::1"}[address.version] if address.is_unspecified else host

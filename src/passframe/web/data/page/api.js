@@ -6,6 +6,12 @@ import { askToken } from "./dialogs.js";
 const TOKEN = "passframe-token";
 let asking = null;
 
+// The link that the server prints carries its token. It must not stay in the address bar.
+if (location.hash.startsWith("#token=")) {
+  sessionStorage.setItem(TOKEN, location.hash.slice("#token=".length));
+  history.replaceState(null, "", location.pathname);
+}
+
 export const refusal = ({ reason, message, cause }) =>
   Object.assign(new Error(message, { cause }), { reason });
 
