@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 import sys
@@ -34,7 +35,10 @@ def test_the_converted_network_gives_dlibs_own_output(oracle):
 @pytest.mark.parametrize("with_mesh", [True, False])
 def test_our_alignment_gives_nearly_dlibs_template(oracle, grace, eileen, with_mesh):
     for portrait, pixels in ((grace, hopper()), (eileen, np.ascontiguousarray(astronaut()[:256, 100:356]))):
-        ours = load_encoder("resnet").encode(portrait if with_mesh else Portrait(portrait.jpeg, None))
+        encoder = load_encoder("resnet")
+        ours = encoder.embed(
+            encoder.recipe.feed.picture(portrait if with_mesh else Portrait(portrait.jpeg, None))
+        )
 
         # dlib calls two faces the same below 0.6.
         assert np.linalg.norm(ours - dlib_peer.template(dlib_peer.chip(pixels))) < 0.25
@@ -54,6 +58,24 @@ def test_a_gallery_restores_it(grace):
 
     assert restored.fingerprint == encoder.fingerprint
     assert np.array_equal(restored.encode(grace), encoder.encode(grace))
+
+
+def test_a_gallery_of_the_first_release_keeps_its_fingerprint_and_plain_templates(grace):
+    today = load_encoder("resnet")
+    recipe = json.loads(today.export())
+    del recipe["feed"]["mirror"]
+    recipe["feed"]["unit_length"] = False
+
+    first = restore_encoder(json.dumps(recipe).encode())
+
+    assert first.fingerprint == "87c3af54777b6e0607cadc03f231bd1b8be3b81381f8a709a178829be1d3a4a3"
+    assert np.array_equal(first.encode(grace), today.embed(today.recipe.feed.picture(grace)))
+
+
+def test_a_face_and_its_mirror_image_give_nearly_one_template(grace):
+    encoder, plain = load_encoder("resnet"), Portrait(grace.jpeg, None)
+
+    assert apart(encoder, plain, Portrait.from_token(grace.colour.pixels[:, ::-1], None)) < 0.1
 
 
 def test_a_damaged_conversion_is_made_again(tmp_path):

@@ -32,6 +32,7 @@ class Feed(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     channels: Literal["RGB", "BGR", "grey"] = "RGB"
     layout: Literal["NCHW", "NHWC"] = "NCHW"
     unit_length: bool = True  # right for a model that is compared by cosine
+    mirror: bool = False  # also embed the mirror image, and take the mean: steadier, at twice the time
 
     def __post_init__(self) -> None:
         if not np.min(self.divisor) > 0:
@@ -54,7 +55,8 @@ class Feed(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def fingerprint(self, model_sha256: str) -> str:
         # Listed by hand, so that a field added later leaves old fingerprints as they are.
         parts = self.size, self.eyes, self.mean, self.divisor, self.points, self.channels, self.layout
-        settings = msgspec.json.encode(("onnx-1", model_sha256, *parts, self.unit_length))
+        later = ("mirror",) if self.mirror else ()
+        settings = msgspec.json.encode(("onnx-1", model_sha256, *parts, self.unit_length, *later))
         return hashlib.sha256(settings).hexdigest()
 
 
@@ -94,8 +96,12 @@ class OnnxEncoder:
             raise BadInputError("BAD_MODEL", cause, remedy) from error
 
     def encode(self, portrait: Portrait) -> Floats:
-        template = self.embed(self.recipe.feed.picture(portrait))
-        return template / np.linalg.norm(template) if self.recipe.feed.unit_length else template
+        feed = self.recipe.feed
+        picture = feed.picture(portrait)
+        template = self.embed(picture)
+        if feed.mirror:
+            template = (template + self.embed(picture[:, ::-1])) / 2
+        return template / np.linalg.norm(template) if feed.unit_length else template
 
     def embed(self, picture: Pixels) -> Floats:
         """The model's first output, for a picture that is already aligned."""

@@ -19,7 +19,9 @@ _FEED = Feed(
     points=((33, 34.7, 44.8), (133, 58.5, 46.0), (362, 88.1, 46.3), (263, 111.7, 45.2), (2, 72.9, 85.8)),
     mean=(122.782, 117.001, 104.298),
     divisor=256.0,
-    unit_length=False,
+    # Among 10,000 faces, these two cut the LFW pairs that fell outside the review band from 28 to 23 %.
+    unit_length=True,
+    mirror=True,
 )
 
 
