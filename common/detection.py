@@ -1,8 +1,11 @@
 """What a detector is asked, and its answer: everything that the analyzer and the matcher see."""
 
+import hashlib
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Protocol, TypeAlias
+
+import numpy as np
 
 from passframe.common.arrays import Floats, Pixels
 from passframe.common.errors import BadInputError
@@ -12,6 +15,9 @@ from passframe.common.profile import Profile
 from passframe.common.view import View
 
 Photo: TypeAlias = bytes | Pixels  # an image file or a record that holds one, or an RGB array
+
+# Raise it when a service of the release before would misread a Detection: other networks, tensors or views.
+DETECTION_FORMAT = 1
 
 
 class Engine(StrEnum):
@@ -94,6 +100,7 @@ class Detection:
     # leaves 80 px between the eyes, and start on a multiple of 8, so a JPEG's block grid stays in place.
     closeup: View | None = None
     scene: Scene | None = None
+    photo_sha256: str = ""  # empty with `face_only`
 
     @property
     def rivals(self) -> list[Box]:
@@ -105,6 +112,11 @@ class Detection:
             remedy = "Retake it with the face in full view. For a check or a crop, you can mark the eyes."
             raise BadInputError("NO_FACE", "No face was found in the photo.", remedy)
         return self.face
+
+
+def photo_sha256(photo: Photo) -> str:
+    """Of the file as it was submitted, or of an array's bytes, row by row."""
+    return hashlib.sha256(photo if isinstance(photo, bytes) else np.ascontiguousarray(photo).data).hexdigest()
 
 
 class FaceSource(Protocol):

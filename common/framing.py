@@ -5,16 +5,9 @@ from typing import Literal
 from passframe.common.detection import Frame
 from passframe.common.face import Face
 from passframe.common.limit import Limit
+from passframe.common.rules import DEFAULTS, Bounds, rule_of
 
 Placement = Literal["head_vertical_position", "head_horizontal_position", "head_width", "head_height"]
-
-# As shares of the frame: about twice the spread against London's marked points (benchmarks.accuracy.crops).
-_ERRORS: dict[Placement, float] = {
-    "head_vertical_position": 0.005,
-    "head_horizontal_position": 0.005,
-    "head_width": 0.012,
-    "head_height": 0.015,
-}
 
 
 def placement(face: Face, frame: Frame) -> dict[Placement, float]:
@@ -27,6 +20,7 @@ def placement(face: Face, frame: Frame) -> dict[Placement, float]:
     }
 
 
-def placement_error(measure: Placement, limit: Limit) -> float:
-    """The measure's error, but at most a sixth of the range: a narrow rule must remain passable."""
-    return min(_ERRORS[measure], (limit.high - limit.low) / 6) or _ERRORS[measure]
+def placement_error(check: Placement, limit: Limit) -> float:
+    """The default review band of the check's first measure, under this limit."""
+    default = next(iter(DEFAULTS[check].values()))
+    return rule_of(default, Bounds(min=limit.min, max=limit.max)).band

@@ -1,6 +1,7 @@
 """The bounds that a measure is held to."""
 
 import math
+from collections.abc import Callable
 
 import msgspec
 
@@ -32,7 +33,13 @@ class Limit(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
     def nearer_max(self, value: float) -> bool:
         return self.high - value < value - self.low
 
-    def __str__(self) -> str:
-        if self.min is None or self.max is None:
-            return f"at most {self.high:.8g}" if self.min is None else f"at least {self.min:.8g}"
-        return f"{self.min:.8g}" if self.min == self.max else f"{self.min:.8g} to {self.max:.8g}"
+    def worded(self, translate: Callable[[str], str] = str) -> str:
+        if self.min is None:
+            words = translate("at most {max}")
+        elif self.max is None:
+            words = translate("at least {min}")
+        else:
+            words = "{min}" if self.min == self.max else translate("{min} to {max}")
+        return words.format(min=f"{self.low:.8g}", max=f"{self.high:.8g}")
+
+    __str__ = worded

@@ -1,24 +1,22 @@
 """A profile: one document's photo rules, and the crop that meets them."""
 
-from typing import Annotated, Literal, get_args
+import hashlib
+import json
+from functools import cache
+from operator import attrgetter
+from typing import Annotated, Literal, TypeAlias
 
 import msgspec
 from msgspec import Meta
+from msgspec.structs import asdict, replace
 
 from passframe.common.limit import Limit
+from passframe.common.rules import DEFAULTS, Bounds, Rule, rule_of
 
-CheckName = Literal[
-    "single_face", "eye_distance", "image_format", "head_vertical_position", "head_horizontal_position",
-    "head_width", "head_height",
-    "frontal_pose", "eyes_open", "mouth_closed", "neutral_expression", "gaze",
-    "hair_over_eyes", "glasses", "dark_lenses", "lens_flash", "heavy_frames", "frame_over_eyes",
-    "head_covering", "face_covered",
-    "exposure", "contrast", "natural_colour", "face_shadow", "skin_flash", "red_eye",
-    "background_uniform", "background_colour", "background_shadow",
-    "sharpness", "pixelation", "compression", "ink_or_crease",
-]  # fmt: skip
-CHECK_NAMES: tuple[CheckName, ...] = get_args(CheckName)
+CheckName: TypeAlias = str
+CHECK_NAMES = tuple(DEFAULTS)
 
+_LEAST_PERCENTAGE = 2  # no head is twice its frame, so a larger share was meant as a percentage
 _Share = Annotated[float, Meta(ge=0.1, le=0.95)]
 _Side = Annotated[int, Meta(ge=64, le=6000)]
 _Degrees = Annotated[float, Meta(gt=0, le=45)]
@@ -78,10 +76,65 @@ class Profile(_Table, frozen=True):
     background: Literal["light", "white"]
     glasses_allowed: bool
     waived: tuple[CheckName, ...] = ()
+    limits: dict[CheckName, dict[str, Bounds]] = msgspec.field(default_factory=dict)  # by check and measure
 
     def __post_init__(self) -> None:
         if "single_face" in self.waived:
             raise ValueError("single_face cannot be waived")
-        for name in self.geometry.__struct_fields__:
-            if getattr(self.geometry, name) == Limit():
+        if unknown := [check for check in (*self.waived, *self.limits) if check not in DEFAULTS]:
+            raise ValueError(f"there is no check {unknown[0]!r}; docs/limits.md lists them")
+        for name, limit in asdict(self.geometry).items():
+            if limit == Limit():
                 raise ValueError(f"geometry.{name} needs a min or a max; list it under `waived` to drop it")
+            if name != "eye_distance" and _LEAST_PERCENTAGE < limit.high <= 100:
+                raise ValueError(f"geometry.{name} is a share of the frame: write 0.8 for 80 %")
+        for check, defaults in DEFAULTS.items():
+            for measure in (*self.limits.get(check, ()), *(name for name in defaults if defaults[name].key)):
+                self._require_passable(check, measure)
+
+    def rule(self, check: CheckName, measure: str, *, landmarks: bool = True) -> Rule:
+        """What this profile holds a measure to. `landmarks` is whether the face has them."""
+        default = DEFAULTS[check][measure]
+        return rule_of(
+            default,
+            default.white if self.background == "white" else None,
+            None if landmarks else default.without_landmarks,
+            _bounds(attrgetter(default.key)(self)) if default.key else None,
+            self.limits.get(check, {}).get(measure),
+        )
+
+    @property
+    def rules_sha256(self) -> str:
+        """A hash of all that can change a verdict, the default limits included, and not of the name."""
+        waived = tuple(sorted(set(self.waived)))
+        rules = asdict(self) | {"name": "", "title": "", "version": 0, "sourcing": "", "waived": waived}
+        text = json.dumps(rules, default=asdict, sort_keys=True)
+        return hashlib.sha256(_default_limits() + text.encode()).hexdigest()
+
+    def _require_passable(self, check: CheckName, measure: str) -> None:
+        if measure not in DEFAULTS[check]:
+            raise ValueError(f"{check} has no measure {measure!r}, only {', '.join(DEFAULTS[check])}")
+        default = DEFAULTS[check][measure]
+        name, (least, most) = default.key or f"limits.{check}.{measure}", default.range
+        try:
+            limits = [self.rule(check, measure, landmarks=landmarks).limit for landmarks in (True, False)]
+        except ValueError as error:
+            raise ValueError(f"{name}: {error}") from None
+        if any(limit.low > most or limit.high < least for limit in limits):
+            raise ValueError(f"no photo could pass {name}, which runs from {least:g} to {most:g}")
+
+
+def _bounds(limit: Limit | float) -> Bounds:
+    """A single number is an angle either way."""
+    return Bounds(min=limit.min, max=limit.max) if isinstance(limit, Limit) else Bounds(min=-limit, max=limit)
+
+
+@cache
+def _default_limits() -> bytes:
+    """Without their prose, so that rewording a source leaves every hash as it was."""
+    bare = {
+        f"{check}.{measure}": replace(default, about="", source="")
+        for check, defaults in DEFAULTS.items()
+        for measure, default in defaults.items()
+    }
+    return msgspec.json.encode(bare, order="sorted")

@@ -1,6 +1,9 @@
 """Reads profiles: the built-in ones, and users' own files."""
 
+import math
+import re
 import tomllib
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -9,8 +12,10 @@ import msgspec
 
 from passframe.common.errors import BadInputError
 from passframe.common.profile import Profile
+from passframe.common.rules import DEFAULTS
 
 DEFAULT_PROFILE = "icao"
+_UNBOUNDED = {"min": -math.inf, "max": math.inf}
 _FOLDER = Path(__file__).parent / "data" / "profiles"
 
 
@@ -47,8 +52,9 @@ def parse_profile(text: str, name: str = "custom", origin: str = "in the request
 
 
 def profile_text(profile: Profile) -> str:
-    """TOML that reads back as the same profile."""
-    return msgspec.toml.encode(profile).decode()
+    """TOML that reads back as the same profile. It is ASCII, so no locale can spoil it."""
+    text = msgspec.toml.encode(profile).decode()
+    return re.sub(r"[^\x00-\x7f]", lambda found: f"\\U{ord(found[0]):08X}", text)
 
 
 @cache
@@ -62,15 +68,40 @@ def _text(name: str) -> str:
 
 def _fields(text: str, name: str) -> dict[str, Any]:
     own = {"name": name} | tomllib.loads(text)
-    if "extends" not in own:
-        return own
-    parent = _known(str(own.pop("extends")))
-    fields = _fields(_text(parent), parent)
-    for key, value in own.items():
-        # A crop's keys only make sense together, so that table is replaced whole.
-        merged = key != "crop" and isinstance(value, dict) and isinstance(fields.get(key), dict)
-        fields[key] = fields[key] | value if merged else value
+    inherited = {}
+    if "extends" in own:
+        parent = _known(str(own.pop("extends")))
+        inherited = _fields(_text(parent), parent)
+    if "crop" in own:  # its keys only make sense together, so that table is replaced whole
+        inherited.pop("crop", None)
+    fields = _merged(inherited, own)
+    _settle_keyed_limits(fields)
     return fields
+
+
+def _merged(inherited: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    fields = dict(inherited)
+    for key, value in own.items():
+        both_tables = isinstance(value, dict) and isinstance(inherited.get(key), dict)
+        fields[key] = _merged(inherited[key], value) if both_tables and value else value
+    return fields
+
+
+def _settle_keyed_limits(fields: dict[str, Any]) -> None:
+    """Keep each limit of `geometry` and `file` there alone, where the crop's planner reads it too."""
+    for check, defaults in DEFAULTS.items():
+        for measure, default in defaults.items():
+            table, _, key = default.key.partition(".")
+            if table not in ("geometry", "file"):
+                continue
+            with suppress(AttributeError, KeyError, TypeError):  # a misshapen table is named when converted
+                given = fields.get("limits", {}).get(check, {}).get(measure, {})
+                moved = {bound: given.pop(bound) for bound in _UNBOUNDED if bound in given}
+                bounds = fields[table].get(key, {}) | moved
+                if bounds:
+                    fields[table][key] = {
+                        bound: value for bound, value in bounds.items() if value != _UNBOUNDED.get(bound)
+                    }
 
 
 def _known(name: str) -> str:

@@ -1,27 +1,25 @@
-"""Findings and verdicts."""
+"""Findings and verdicts. These types are also the JSON, and the gRPC messages, field for field."""
 
-import math
 from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 from passframe.common.detection import Frame, Source
 from passframe.common.face import Face
 from passframe.common.limit import Limit
 
-# A value one error inside its limit scores PASS_SCORE; one error outside, FAIL_SCORE.
-PASS_SCORE = 75.0
-FAIL_SCORE = 25.0
-
 
 class Outcome(StrEnum):
+    """The answer for a measure, a check or a photo. A photo's is never `NOT_ASSESSED`."""
+
     PASS = "pass"
     REVIEW = "review"
     FAIL = "fail"
     NOT_ASSESSED = "not_assessed"
 
 
-@dataclass(frozen=True)
-class Member:
+class Member(Struct, frozen=True):
     """One classifier's part in a fused finding."""
 
     name: str
@@ -29,9 +27,27 @@ class Member:
     weight: float  # a finding's weights add up to 1
 
 
-@dataclass(frozen=True)
-class Finding:
-    """What one check found in one photo."""
+class Measure(Struct, frozen=True, omit_defaults=True):
+    """One quantity that a check read, with the limit that it was held to."""
+
+    name: str
+    value: float | None  # as read; absent when not assessed
+    unit: str
+    limit: Limit | None  # absent where the profile sets none
+    outcome: Outcome
+    score: float | None = None  # 0 to 100, higher is better
+    band: float = 0.0  # this near the limit, the outcome is a review
+    uncertainty: float | None = None  # the standard error of `value`, where it is known
+    estimate: float | None = None  # what was held to the limit, where that is not `value`
+    advice_code: str = ""
+    advice: str = ""
+
+
+class Finding(Struct, frozen=True):
+    """What one check found in one photo.
+
+    `score`, `value`, `unit`, `limit` and the advice are those of the measure that decided the outcome.
+    """
 
     check: str
     outcome: Outcome
@@ -39,74 +55,50 @@ class Finding:
     value: float | None = None
     unit: str = ""
     limit: Limit | None = None
-    advice: str = ""  # what to change; empty on a pass
+    advice: str = ""  # what to change; empty on a pass, as are `advice_code`, `fault` and `remedy`
     required: bool = True  # false where the profile waives the check
     members: tuple[Member, ...] = ()
+    measures: tuple[Measure, ...] = ()
+    advice_code: str = ""  # stable, whatever the wording and the language
+    fault: str = ""  # in a few words, such as "Mouth open"
+    remedy: str = ""  # "retake", "resend", "crop" or "inspect"
+    title: str = ""  # of the check, such as "Mouth"
+    part: str = ""  # of the overlay
 
-    @classmethod
-    def judge(
-        cls,
-        check: str,
-        *,
-        value: float,
-        unit: str,
-        limit: Limit,
-        error: float,
-        advice: str,
-        members: tuple[Member, ...] = (),
-    ) -> "Finding":
-        """Hold `value` to `limit`. Within `error` (above zero) of the limit, a person must review it."""
-        value = float(value)
-        if not math.isfinite(value):
-            return cls.not_assessed(check, advice)
-        score = score_of(limit.margin(value) / error)
-        outcome = outcome_of(score)
-        advice = "" if outcome is Outcome.PASS else advice
-        return cls(check, outcome, score, value, unit, limit, advice, members=members)
-
-    @classmethod
-    def rule(cls, check: str, *, value: float, unit: str, limit: Limit, advice: str) -> "Finding":
-        """Hold an exact value, such as a count, to `limit`: there is nothing to review."""
-        if limit.margin(value) >= 0:
-            return cls(check, Outcome.PASS, 100.0, value, unit, limit)
-        return cls(check, Outcome.FAIL, 0.0, value, unit, limit, advice)
-
-    @classmethod
-    def not_assessed(cls, check: str, advice: str, *, required: bool = True) -> "Finding":
-        return cls(check, Outcome.NOT_ASSESSED, advice=advice, required=required)
-
-
-def score_of(margin: float) -> float:
-    """Map a margin, counted in errors, to 0-100. It never saturates, so scores can rank photos."""
-    return 50 + 50 * margin / (1 + abs(margin))
-
-
-def outcome_of(score: float) -> Outcome:
-    if score >= PASS_SCORE:
-        return Outcome.PASS
-    return Outcome.REVIEW if score >= FAIL_SCORE else Outcome.FAIL
+    def measure(self, name: str) -> Measure:
+        """The measure of that name. Raises `KeyError` if it was not taken."""
+        return {measure.name: measure for measure in self.measures}[name]
 
 
 @dataclass(frozen=True, eq=False)
 class Report:
+    """The verdict on one photo, the findings behind it, and what produced it."""
+
     profile: str
     profile_version: int
     source: Source
     frame: Frame  # what was judged
     face: Face | None
     findings: tuple[Finding, ...]
+    problem_checks: tuple[str, ...]  # the names of `problems`
+    release: str  # of the analyzer
+    photo_sha256: str  # of the submitted file, or of an array's bytes
+    rules_sha256: str  # of every limit and waiver in force
+    lang: str  # of the titles and the advice
 
     @property
     def verdict(self) -> Outcome:
-        if any(finding.outcome is Outcome.FAIL for finding in self.findings):
+        """`FAIL` if any finding fails, else `REVIEW` if any required one is not a pass, else `PASS`."""
+        outcomes = {finding.outcome for finding in self.findings if finding.required}
+        if Outcome.FAIL in outcomes:
             return Outcome.FAIL
-        return Outcome.REVIEW if self.problems else Outcome.PASS
+        return Outcome.PASS if outcomes == {Outcome.PASS} else Outcome.REVIEW
 
     @property
     def problems(self) -> list[Finding]:
-        """The required findings that are not a pass: failures first, the worst leading."""
-        found = [f for f in self.findings if f.required and f.outcome is not Outcome.PASS]
-        return sorted(found, key=lambda f: (f.outcome is not Outcome.FAIL, f.score is None, f.score))
+        """What to mend, in order: a retake before a crop, and a cause before its symptoms."""
+        return [self.finding(check) for check in self.problem_checks]
 
     def finding(self, check: str) -> Finding:
+        """The finding of that check. Raises `KeyError` for an unknown name."""
         return {finding.check: finding for finding in self.findings}[check]

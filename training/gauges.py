@@ -1,7 +1,6 @@
-"""Prints what every gauge reads on good and on bad photos, beside its limit.
+"""Prints what every light, background and image measure reads on good and on bad photos, beside its limit.
 
-The limits are written in the checks' files, each in the gap between the two. Test people and held-out
-faults are never read here.
+Test people and held-out faults are never read here.
 """
 
 from collections import defaultdict
@@ -11,15 +10,16 @@ import numpy as np
 
 from passframe.common.detection import DetectOptions, Photo
 from passframe.common.profiles import builtin_profile
-from passframe.services.analyzer.checks.gauge import Gauge, Gauged
-from passframe.services.analyzer.core import CHECKS as ALL_CHECKS
+from passframe.services.analyzer.check import Check
+from passframe.services.analyzer.judge import Judge
+from passframe.services.analyzer.registry import checks_in
 from passframe.services.analyzer.sitter import Sitter
 from training.clean import DETECTOR, clean_photos
 from training.faults import background, image, light
 from training.faults.harmless import HARMLESS, apply_harmless
 
 FAULTS = light.FAULTS + background.FAULTS + image.FAULTS
-CHECKS = {name: check for name, check in ALL_CHECKS.items() if isinstance(check, Gauged)}
+CHECKS = checks_in("light", "background", "image")
 _PROFILE = builtin_profile("icao")
 
 
@@ -28,21 +28,21 @@ def _sitters(photos: Iterable[Photo]) -> list[Sitter]:
     return [Sitter.of(detection) for detection in detections if detection.face]
 
 
-def _print_readings(check: Gauged, photos: str, sitters: list[Sitter]) -> None:
-    values: dict[Gauge, list[float]] = defaultdict(list)
+def _print_readings(check: Check, photos: str, sitters: list[Sitter]) -> None:
+    values: dict[str, list[float]] = defaultdict(list)
     for sitter in sitters:
-        if not isinstance(readings := check.read(sitter, _PROFILE), str):
-            for gauge, value in readings.items():
-                values[gauge].append(value)
-    for gauge, own in values.items():
+        for measure in Judge(_PROFILE).finding(check, sitter).measures:
+            values[measure.name].append(measure.value)
+    for name, own in values.items():
+        limit, band = _PROFILE.rule(check.name, name)
         spread = " | ".join(f"{value:.3g}" for value in np.percentile(own, (1, 50, 99)))
-        print(f"| {check.name} | {gauge.name} | {gauge.limit} ± {gauge.error} | {photos} | {spread} |")
+        print(f"| {check.name} | {name} | {limit} ± {band} | {photos} | {spread} |")
 
 
 def main() -> None:
     photos = list(clean_photos("train", "calibration"))
     good = _sitters(apply_harmless(way, photo) for way in HARMLESS for photo in photos)
-    print("| Check | Gauge | Limit | Photos | 1 % | Median | 99 % |\n" + "|---" * 7 + "|")
+    print("| Check | Measure | Limit | Photos | 1 % | Median | 99 % |\n" + "|---" * 7 + "|")
     for name, check in CHECKS.items():
         _print_readings(check, "good", good)
         for fault in FAULTS:

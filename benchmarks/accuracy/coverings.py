@@ -6,11 +6,13 @@ from benchmarks.accuracy.trial import Trial, spoiled_reports, synthesised_trials
 from passframe.common.profile import CheckName
 from passframe.common.profiles import builtin_profile
 from passframe.common.report import Finding
-from passframe.services.analyzer.checks.coverings import CHECKS
+from passframe.services.analyzer.judge import Judge
+from passframe.services.analyzer.registry import checks_in
 from passframe.services.analyzer.sitter import Sitter
 from training.coverings.photos import DATASETS, Seen, detected, published_truth
 from training.faults.coverings import FAULTS
 
+CHECKS = checks_in("coverings")
 _LABELLED = ("genki4k", "lfw_mtfl")
 _LENS_CHECKS: tuple[CheckName, ...] = ("lens_flash", "heavy_frames", "frame_over_eyes")
 
@@ -57,4 +59,6 @@ def _against_wearers(photos: Sequence[Seen]) -> Iterator[Trial]:
 
 
 def _finding(check: CheckName, photo: Seen) -> Finding:
-    return CHECKS[check](Sitter.of(photo.detection), builtin_profile("us"))  # which forbids glasses
+    return Judge(builtin_profile("us")).finding(
+        CHECKS[check], Sitter.of(photo.detection)
+    )  # which forbids glasses

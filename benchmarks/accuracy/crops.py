@@ -8,11 +8,13 @@ from passframe.common.crop import CropOptions
 from passframe.common.errors import BadInputError
 from passframe.common.profiles import builtin_profile, profile_names
 from passframe.common.report import Outcome
-from passframe.services.analyzer.checks.frame import CHECKS
+from passframe.services.analyzer.judge import Judge
+from passframe.services.analyzer.registry import checks_in
 from passframe.services.analyzer.sitter import Sitter
 from training.clean import DETECTOR
 from training.datasets import Sample, samples
 
+CHECKS = checks_in("frame")
 # London's marked points.
 _CHIN, _EYE_CORNERS = 129, ((18, 22), (23, 27))
 
@@ -25,7 +27,11 @@ def recheck(sample: Sample, name: str) -> str:
     except BadInputError as error:
         return error.reason
     sitter = Sitter.of(DETECTOR.detect(crop.content))
-    missed = [key for key, check in CHECKS.items() if check(sitter, profile).outcome is not Outcome.PASS]
+    missed = [
+        key
+        for key, check in CHECKS.items()
+        if Judge(profile).finding(check, sitter).outcome is not Outcome.PASS
+    ]
     return " and ".join(missed) or "pass"
 
 

@@ -7,12 +7,14 @@ from benchmarks.accuracy.trial import Trial, synthesised_trials
 from passframe.common.photo import decode
 from passframe.common.profile import CheckName
 from passframe.common.profiles import builtin_profile
-from passframe.services.analyzer.checks.subject import CHECKS
+from passframe.services.analyzer.judge import Judge
+from passframe.services.analyzer.registry import checks_in
 from training.datasets import samples
 from training.faults.subject import FAULTS
 from training.subject.cases import Case, sitter_in
 from training.subject.truth import DATASETS, model_labels, truth_of
 
+CHECKS = checks_in("subject")
 _IN_THE_WILD = tuple(name for name in DATASETS if name not in ("london", "pointing04"))
 
 
@@ -57,5 +59,8 @@ def _real(
         [case for case in real_cases() if case.sample.dataset in datasets],
         builtin_profile("icao"),
     )
-    good, bad = ([CHECKS[check](c.sitter, profile) for c in cases if faulty(c) == kind] for kind in (0, 1))
+    good, bad = (
+        [Judge(profile).finding(CHECKS[check], c.sitter) for c in cases if faulty(c) == kind]
+        for kind in (0, 1)
+    )
     return Trial(check, data, "real", good, bad)

@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -9,7 +10,16 @@ import numpy as np
 from PIL import Image
 
 from passframe.common.arrays import Floats, Pixels
-from passframe.common.detection import Detection, DetectOptions, Engine, Frame, Photo, Scene, Source
+from passframe.common.detection import (
+    DETECTION_FORMAT,
+    Detection,
+    DetectOptions,
+    Engine,
+    Frame,
+    Photo,
+    Scene,
+    Source,
+)
 from passframe.common.errors import BadInputError
 from passframe.common.face import ABSENT, EYE_FEATURES, FACE_FEATURES, Eyes, Face, Head, Landmarks, Pose
 from passframe.common.geometry import Box, Point, Transform
@@ -22,6 +32,7 @@ from passframe.common.profiles import (
     profile_names,
     profile_text,
 )
+from passframe.common.release import release
 from passframe.common.view import View
 from passframe.v1 import detector_pb2
 from passframe.v1 import face_pb2 as pb
@@ -97,6 +108,9 @@ def detection_to_proto(detection: Detection) -> pb.Detection:
         closeup=_view(detection.closeup) if detection.closeup else None,
         scene=_view(scene.view) if scene else None,
         person=scene.person.tobytes() if scene and scene.person is not None else b"",
+        release=release(),
+        format=DETECTION_FORMAT,
+        photo_sha256=detection.photo_sha256,
     )
     if face and face.landmarks:
         message.face.landmarks.face_features = face.landmarks.face_features.astype("<f4").tobytes()
@@ -105,9 +119,10 @@ def detection_to_proto(detection: Detection) -> pb.Detection:
 
 
 def detection_from_proto(message: pb.Detection) -> Detection:
+    _require_own_format(message)
     source, frame = source_from_proto(message.source), frame_from_proto(message.frame)
     if not message.HasField("face"):
-        return Detection(source, frame)
+        return Detection(source, frame, photo_sha256=message.photo_sha256)
     face, closeup, scene = face_from_proto(message.face), _read_view(message.closeup), None
     if message.HasField("scene"):
         view = _read_view(message.scene)
@@ -116,7 +131,19 @@ def detection_from_proto(message: pb.Detection) -> Detection:
         _require(1 <= face.eyes.distance * view.transform.scale <= _MAX_VIEW_SIDE, "eye distance")
     if face.landmarks and scene:  # only `face_only` leaves any out
         _require(all(part.size for part in vars(face.landmarks).values()), "number of landmarks")
-    return Detection(source, frame, face, tuple(map(_read_box, message.other_faces)), closeup, scene)
+    return Detection(
+        source, frame, face, tuple(map(_read_box, message.other_faces)), closeup, scene, message.photo_sha256
+    )
+
+
+def _require_own_format(message: pb.Detection) -> None:
+    if message.format != DETECTION_FORMAT:
+        maker = f"release {message.release[:32]}" if message.release else "a release that does not say which"
+        cause = f"The detection is from {maker}, and release {release()} would misread it."
+        raise BadInputError(
+            "DETECTION_MISMATCH", cause, "Run the same release of every service, and detect again."
+        )
+    _require(re.fullmatch("([0-9a-f]{64})?", message.photo_sha256) is not None, "SHA-256")
 
 
 def source_to_proto(source: Source) -> pb.Source:

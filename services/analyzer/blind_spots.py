@@ -1,54 +1,46 @@
-"""What a photo does not show. A check that looks for a fault there finds none, and that is no pass."""
+"""What a check may need the photo to show. It finds no fault in what is not shown, and that is no pass."""
 
-import numpy as np
+from functools import partial
 
-from passframe.common.detection import Frame
 from passframe.common.geometry import Point
-from passframe.common.profile import CheckName
-from passframe.services.analyzer.check import NEEDS_LANDMARKS
+from passframe.services.analyzer.advice import NEEDS_LANDMARKS, Advice, Remedy
 from passframe.services.analyzer.sitter import Sitter
+
+_UNSEEN = Advice(
+    "face_not_seen",
+    "No face at the marks",
+    "No face was seen at the marked eyes. A person must look at your photo.",
+    Remedy.INSPECT,
+)
+_TINY = Advice(
+    "face_too_small",
+    "Face too small",
+    "Your face has too few pixels to judge this. Move closer, or use a higher resolution.",
+)
+_CUT_OFF = Advice(
+    "head_outside_photo",
+    "Head cut off",
+    "Part of your head lies outside the photo. Retake it from further back.",
+)
+_LEAST_EYE_DISTANCE = 20  # pixels; an iris then spans four
+
+
+def _hidden(points: tuple[Point, ...], sitter: Sitter) -> Advice | None:
+    face, picture = sitter.face, sitter.detection.source.picture
+    if face.confidence == 0:
+        return _UNSEEN
+    if face.eyes.distance < _LEAST_EYE_DISTANCE:
+        return _TINY
+    to_photo = face.eyes.levelling().inverse
+    return None if all(picture.contains(to_photo.point(point)) for point in points) else _CUT_OFF
+
 
 # In eye distances from between the eyes, on a typical face. The mesh cannot say where a part lies that
 # is cut off: it squeezes the face into what is left.
-_EYES = (Point(-0.7, 0), Point(0.7, 0))  # the outer corners
-_MOUTH = (Point(-0.4, 1.2), Point(0.4, 1.2))
-_SCALP = (Point(0, -1.4),)  # just under the lowest crown
-_PARTS: dict[CheckName, tuple[Point, ...]] = {
-    "frontal_pose": _EYES + _MOUTH,
-    "eyes_open": _EYES,
-    "mouth_closed": _MOUTH,
-    "neutral_expression": _MOUTH,
-    "gaze": _EYES,
-    "hair_over_eyes": _EYES,
-    "glasses": _EYES,
-    "dark_lenses": _EYES,
-    "lens_flash": _EYES,
-    "heavy_frames": _EYES,
-    "frame_over_eyes": _EYES,
-    "head_covering": _SCALP,
-    "face_covered": _EYES + _MOUTH,
-    "face_shadow": _EYES + _MOUTH,
-    "skin_flash": _EYES + _MOUTH,
-    "red_eye": _EYES,
-}
-_LEAST_EYE_DISTANCE = 20  # pixels; an iris then spans four
-_LEAST_COLOUR = 3  # levels between a pixel's channels; rounding in a colour profile leaves less
+EYES = partial(_hidden, (Point(-0.7, 0), Point(0.7, 0)))  # the outer corners
+MOUTH = partial(_hidden, (Point(-0.4, 1.2), Point(0.4, 1.2)))
+SCALP = partial(_hidden, (Point(0, -1.4),))  # just under the lowest crown
 
 
-def blind_spot(check: CheckName, sitter: Sitter) -> str | None:
-    """Why the check cannot vouch for this photo, if it cannot."""
-    face, source = sitter.face, sitter.detection.source
-    if check in ("head_width", "head_height") and face.landmarks is None:
-        return NEEDS_LANDMARKS  # an average head stands in, which is up to 19 % out on London's fronts
-    if check not in _PARTS:
-        return None
-    if face.confidence == 0:
-        return "No face was seen at the marked eyes. Look at the photo yourself."
-    if face.eyes.distance < _LEAST_EYE_DISTANCE:
-        return "The face has too few pixels to judge this. Move closer, or use a higher resolution."
-    photo, to_photo = Frame(source.width, source.height), face.eyes.levelling().inverse
-    if not all(photo.contains(to_photo.point(point)) for point in _PARTS[check]):
-        return "Part of the head lies outside the photo. Retake it from further back."
-    if check == "red_eye" and np.ptp(sitter.complexion.colours, axis=1).max() < _LEAST_COLOUR:
-        return "Red eyes do not show in a grey photo. Send it in full colour."
-    return None
+def landmarks(sitter: Sitter) -> Advice | None:
+    return None if sitter.face.landmarks else NEEDS_LANDMARKS

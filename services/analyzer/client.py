@@ -1,6 +1,7 @@
 """An analyzer that runs elsewhere, with the same method as the one in this process."""
 
 from passframe.common.detection import DetectOptions, Photo
+from passframe.common.language import DEFAULT_LANGUAGE
 from passframe.common.profile import Profile
 from passframe.common.remote import Remote
 from passframe.common.report import Report
@@ -16,7 +17,13 @@ class RemoteAnalyzer:
         self._remote = remote
         self._stub = AnalyzerServiceStub(channel(remote))
 
-    def check(self, photo: Photo, profile: Profile, options: DetectOptions = DetectOptions()) -> Report:
+    def check(
+        self,
+        photo: Photo,
+        profile: Profile,
+        options: DetectOptions = DetectOptions(),
+        lang: str = DEFAULT_LANGUAGE,
+    ) -> Report:
         request = AnalyzeRequest(
             photo=wire.photo_to_proto(photo),
             profile=wire.profile_to_proto(profile),
@@ -24,6 +31,7 @@ class RemoteAnalyzer:
             engine=wire.engine_to_proto(options.engine),
             eyes=wire.eyes_to_proto(options.eyes),
             with_landmarks=True,
+            lang=lang,
         )
         with calling(self._remote) as call:
             return report_from_proto(self._stub.Analyze(request, **call))

@@ -11,7 +11,7 @@ from typing import TypeAlias, TypeVar
 
 import msgspec
 
-from passframe.common.report import Member
+from passframe.services.analyzer.check import Reading
 
 Seen = TypeVar("Seen")
 # By name. A member answers None where it cannot measure.
@@ -32,9 +32,10 @@ class Estimate:
     error: float
     parts: dict[str, tuple[float, float]]  # each member's own estimate and its weight
 
-    def members(self, score: Callable[[float], float]) -> tuple[Member, ...]:
-        """The explanation: what each member would have scored alone."""
-        return tuple(Member(name, score(value), weight) for name, (value, weight) in self.parts.items())
+    @property
+    def reading(self) -> Reading:
+        """For a measure whose review band is at least the estimate's error."""
+        return Reading(self.value, uncertainty=self.error, band=self.error, members=self.parts)
 
 
 class Fusion(msgspec.Struct, frozen=True):

@@ -5,6 +5,7 @@ from prometheus_client import Counter
 
 from passframe.common.detection import Detection, DetectOptions, FaceSource
 from passframe.common.errors import BadInputError
+from passframe.common.language import DEFAULT_LANGUAGE, known_language
 from passframe.common.profile import CHECK_NAMES, Profile
 from passframe.common.profiles import DEFAULT_PROFILE, builtin_profile
 from passframe.common.serving import wire
@@ -37,7 +38,7 @@ class AnalyzerServicer(Servicer, analyzer_pb2_grpc.AnalyzerServiceServicer):
         }
         self._findings = {
             (check, number): findings.labels(check, label)
-            for check in map(str, CHECK_NAMES)
+            for check in CHECK_NAMES
             for number, label in _LABELS.items()
             if number != pb.OUTCOME_PASS
         }
@@ -50,6 +51,7 @@ class AnalyzerServicer(Servicer, analyzer_pb2_grpc.AnalyzerServiceServicer):
 
     async def Analyze(self, request: pb.AnalyzeRequest, context: Context) -> pb.AnalyzeResponse:
         profile = wire.profile_from_proto(request.profile)
+        lang = known_language(request.lang)
         options = DetectOptions(
             wire.engine_from_proto(request.engine),
             wire.marked_eyes_from_proto(request.eyes),
@@ -58,7 +60,7 @@ class AnalyzerServicer(Servicer, analyzer_pb2_grpc.AnalyzerServiceServicer):
         if request.HasField("detection"):
             _check_detection(request, options)
         given = getattr(request, kind) if (kind := request.WhichOneof("input")) else None
-        response = await self._detections.run(given, options, _analyze, profile, request.with_landmarks)
+        response = await self._detections.run(given, options, _analyze, profile, lang, request.with_landmarks)
         self._verdicts[response.verdict].inc()
         for finding in response.findings:
             if finding.outcome != pb.OUTCOME_PASS and finding.required:
@@ -74,9 +76,9 @@ def _check_detection(request: pb.AnalyzeRequest, options: DetectOptions) -> None
         raise BadInputError("BAD_DETECTION", "The detection has no scene.", "Detect without `face_only`.")
 
 
-def _analyze(detection: Detection, profile: Profile, with_landmarks: bool) -> pb.AnalyzeResponse:
-    return report_to_proto(analyze(detection, profile), with_landmarks)
+def _analyze(detection: Detection, profile: Profile, lang: str, with_landmarks: bool) -> pb.AnalyzeResponse:
+    return report_to_proto(analyze(detection, profile, lang), with_landmarks)
 
 
 def _warm(detector: FaceSource) -> None:
-    _analyze(dummy_detection(), builtin_profile(DEFAULT_PROFILE), True)
+    _analyze(dummy_detection(), builtin_profile(DEFAULT_PROFILE), DEFAULT_LANGUAGE, True)

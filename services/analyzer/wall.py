@@ -11,9 +11,14 @@ from passframe.common.detection import Frame, Scene
 from passframe.common.face import Face
 from passframe.common.geometry import Box
 from passframe.common.view import View
+from passframe.services.analyzer.advice import Advice
 from passframe.services.analyzer.colour import Levels, median_colour
 
-NO_WALL = "Too little of the background shows to judge it. Leave more room around the head."
+NO_WALL = Advice(
+    "no_background",
+    "Too little background",
+    "Too little of the background shows to judge it. Leave more room around your head.",
+)
 
 _SURELY_WALL = 50  # of the person mask's 255
 _LOWEST = 1.9  # eye distances below the eyes; further down, pale clothes are mistaken for wall

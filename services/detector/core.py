@@ -1,5 +1,6 @@
 """The detector: a photo in; a face, a frame and the pixels that later steps need out."""
 
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -7,7 +8,16 @@ import numpy as np
 
 from passframe.common.arrays import Pixels
 from passframe.common.crop import Crop, CropOptions
-from passframe.common.detection import Detection, DetectOptions, Engine, Frame, Photo, Scene, Source
+from passframe.common.detection import (
+    Detection,
+    DetectOptions,
+    Engine,
+    Frame,
+    Photo,
+    Scene,
+    Source,
+    photo_sha256,
+)
 from passframe.common.errors import BadInputError
 from passframe.common.face import Eyes, Face, Pose
 from passframe.common.geometry import Box
@@ -51,7 +61,8 @@ class Detector:
         self._landmarks.warm()
 
     def detect(self, photo: Photo, options: DetectOptions = DetectOptions()) -> Detection:
-        return self._detect(unwrap(photo), options)[0]
+        detection = self._detect(unwrap(photo), options)[0]
+        return detection if options.face_only else replace(detection, photo_sha256=photo_sha256(photo))
 
     def crop(self, photo: Photo, options: CropOptions) -> Crop:
         detection, pixels = self.cut(photo, options)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from passframe.common.record import Subject as Subject
     from passframe.common.remote import Remote as Remote
     from passframe.common.report import Finding as Finding
+    from passframe.common.report import Measure as Measure
     from passframe.common.report import Outcome as Outcome
     from passframe.common.report import Report as Report
     from passframe.gallery import Gallery as Gallery
@@ -43,6 +44,7 @@ _HOMES = {
     "Inspection": "common.record",
     "Subject": "common.record",
     "Finding": "common.report",
+    "Measure": "common.report",
     "Outcome": "common.report",
     "PassframeError": "common.errors",
     "Remote": "common.remote",

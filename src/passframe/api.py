@@ -9,6 +9,7 @@ from passframe.common.crop import Crop, CropFormat, CropOptions
 from passframe.common.detection import DetectOptions, Engine
 from passframe.common.errors import BadInputError
 from passframe.common.face import Eyes
+from passframe.common.language import DEFAULT_LANGUAGE, known_language
 from passframe.common.photo import PhotoInput, read_photo
 from passframe.common.profile import Profile
 from passframe.common.profiles import DEFAULT_PROFILE, load_profile
@@ -25,18 +26,20 @@ def check(
     crop: bool = False,
     eyes: EyesInput | None = None,
     engine: str = Engine.LANDMARKS,
+    lang: str = DEFAULT_LANGUAGE,
     model_dir: Path | None = None,
     analyzer: str | Remote | None = None,
 ) -> Report:
     """Judge a photo (a path, a file's bytes or an RGB array) against a profile's rules.
 
     `crop` judges the crop that the profile would make. `eyes`, as `((x1, y1), (x2, y2))`, marks a face
-    that detection misses. `analyzer` is the address of a running service to use instead of this process.
+    that detection misses. `lang` is the advice's language.
+    `analyzer` is the address of a running service to use instead of this process.
     A bad photo is a result; an unreadable one raises `PassframeError`.
     """
     rules = load_profile(profile)
     options = DetectOptions(engine_named(engine), marked_eyes(eyes), rules if crop else None)
-    return wiring.analyzer(analyzer, model_dir).check(read_photo(photo), rules, options)
+    return wiring.analyzer(analyzer, model_dir).check(read_photo(photo), rules, options, known_language(lang))
 
 
 def crop(

@@ -80,7 +80,7 @@ def _captioned(picture: Image.Image, report: Report) -> Image.Image:
 
 def _caption(report: Report, columns: int) -> Iterator[tuple[str, Outcome]]:
     yield f"{report.verdict.upper()} ({report.profile})", report.verdict
-    for outcome in (Outcome.FAIL, Outcome.REVIEW, Outcome.NOT_ASSESSED) if report.face else (Outcome.FAIL,):
+    for outcome in (Outcome.FAIL, Outcome.REVIEW, Outcome.NOT_ASSESSED):
         if names := [finding.check for finding in report.problems if finding.outcome is outcome]:
             for line in textwrap.wrap(f"{outcome}: {', '.join(names)}".replace("_", " "), columns):
                 yield line, outcome

@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike
 from passframe.common.arrays import Floats
 from passframe.common.face import Face
 from passframe.common.geometry import Box, Point, Transform
-from passframe.common.profile import CheckName, Profile
-from passframe.common.report import Outcome, Report
+from passframe.common.profile import Profile
+from passframe.common.report import Finding, Outcome, Report
 
 Style = Literal["line", "loop", "solid", "dashed"]
 
@@ -25,19 +25,7 @@ COLOURS = {
     Outcome.NOT_ASSESSED: "#d5dbe3",
 }
 _IRIS, _WHITE, _BLACK = "#4db2ff", "#ffffff", "#000000"
-
-# The checks that each part stands for. It takes the worst of their outcomes.
-_FRAME: tuple[CheckName, ...] = (
-    "image_format", "background_uniform", "background_colour", "background_shadow",
-    "sharpness", "pixelation", "compression", "ink_or_crease",
-)  # fmt: skip
-_FACE: tuple[CheckName, ...] = (
-    "eye_distance", "face_covered", "exposure", "contrast", "natural_colour", "face_shadow", "skin_flash",
-)  # fmt: skip
-_EYES: tuple[CheckName, ...] = (
-    "eyes_open", "hair_over_eyes", "glasses", "dark_lenses", "lens_flash", "heavy_frames",
-    "frame_over_eyes", "red_eye",
-)  # fmt: skip
+_PARTS = ("frame", "eye_line", "centre_line", "crown", "ears", "face", "pose", "eyes", "gaze", "mouth")
 _SURE = (Outcome.PASS, Outcome.FAIL)
 _LIPS, _NOSE_TIP = [61, 0, 291, 17], 1  # in the mesh: the corners, top and bottom
 _RING = np.array([(math.cos(turn), math.sin(turn)) for turn in np.arange(16) * math.tau / 16])
@@ -60,7 +48,7 @@ def overlay_shapes(report: Report, profile: Profile) -> list[Shape]:
         level = report.face.eyes.levelling()
         sketch.use(level.inverse, badge_radius=0.1)
         _head(sketch, report.face, level)
-        _face(sketch, report.face, level, profile)
+        _face(sketch, report.face, level, report.finding("frontal_pose"))
         _eyes(sketch, report.face, level)
         _mouth(sketch, report.face, level)
     return sketch.shapes + sketch.badges
@@ -69,6 +57,10 @@ def overlay_shapes(report: Report, profile: Profile) -> list[Shape]:
 class _Sketch:
     def __init__(self, report: Report) -> None:
         self.outcomes = {finding.check: finding.outcome for finding in report.findings}
+        # The checks that each part stands for. It takes the worst of their outcomes.
+        self.checks: dict[str, list[str]] = {part: [] for part in _PARTS}
+        for finding in report.findings:  # a newer analyzer may name a part that is not drawn here
+            self.checks.get(finding.part, self.checks["frame"]).append(finding.check)
         self.shapes: list[Shape] = []
         self.badges: list[Shape] = []
         self._to_photo, self._radius = Transform(), 1.0
@@ -115,76 +107,75 @@ def _guides(sketch: _Sketch, report: Report, profile: Profile) -> None:
     radius = 0.025 * min(width, height)
     sketch.use(Transform(1, -0.5 - 0.5j).then(report.frame.transform.inverse), radius)
     inset = 0 if report.frame.is_crop else radius / 5  # or half of the line would fall off the photo
-    checks: tuple[CheckName, ...] = ("single_face", *_FRAME)
+    checks = sketch.checks["frame"]
     sketch.draw("frame", "loop", Box(inset, inset, width - 2 * inset, height - 2 * inset).corners, checks)
     sketch.badge((2 * radius, 2 * radius), checks)
     rows, columns = profile.geometry.head_vertical_position, profile.geometry.head_horizontal_position
     for y in (share * height for share in (rows.min, rows.max) if share is not None):
-        sketch.draw("guide", "dashed", [(0, y), (width, y)], ["head_vertical_position"])
+        sketch.draw("guide", "dashed", [(0, y), (width, y)], sketch.checks["eye_line"])
     for x in (share * width for share in (columns.min, columns.max) if share is not None):
-        sketch.draw("guide", "dashed", [(x, 0), (x, height)], ["head_horizontal_position"])
+        sketch.draw("guide", "dashed", [(x, 0), (x, height)], sketch.checks["centre_line"])
     row, column = ((max(band.low, 0) + min(band.high, 1)) / 2 for band in (rows, columns))
-    sketch.badge((2 * radius, row * height), ["head_vertical_position"])
-    sketch.badge((column * width, height - 2 * radius), ["head_horizontal_position"])
+    sketch.badge((2 * radius, row * height), sketch.checks["eye_line"])
+    sketch.badge((column * width, height - 2 * radius), sketch.checks["centre_line"])
 
 
 def _head(sketch: _Sketch, face: Face, level: Transform) -> None:
     """A tick at the crown, the chin and each ear."""
     crown, right, chin, left = level.points(face.head.points)
     along, down = np.array([(-0.45, 0), (0.45, 0)]), np.array([(0, -0.3), (0, 0.3)])
-    sketch.draw("head", "line", crown + along, ["head_height", "head_covering"])
+    sketch.draw("head", "line", crown + along, sketch.checks["crown"])
     sketch.draw("head", "line", chin + along, ["head_height"])
-    sketch.badge(crown + along[1], ["head_height", "head_covering"])
+    sketch.badge(crown + along[1], sketch.checks["crown"])
     for ear in (left, right):
-        sketch.draw("head", "line", ear + down, ["head_width"])
-    sketch.badge(right + down[0], ["head_width"])
+        sketch.draw("head", "line", ear + down, sketch.checks["ears"])
+    sketch.badge(right + down[0], sketch.checks["ears"])
 
 
-def _face(sketch: _Sketch, face: Face, level: Transform, profile: Profile) -> None:
+def _face(sketch: _Sketch, face: Face, level: Transform, pose: Finding) -> None:
     """The face's box. Its four triangles stand for the pose; a filled one points where the head turns."""
     if face.landmarks:
         box = Box.around(level.points(face.landmarks.mesh))
     else:
         box = Box.square(level.point(face.box.centre), face.box.size * level.scale)
-    sketch.draw("face", "loop", box.corners, _FACE)
-    sketch.badge(box.corners[0], _FACE)
-    yaw, pitch, rules = face.pose.yaw or 0, face.pose.pitch or 0, profile.pose
-    excess = [pitch / rules.pitch, yaw / rules.yaw, -pitch / rules.pitch, -yaw / rules.yaw]
-    at_fault = sketch.worst(["frontal_pose"]) in (Outcome.FAIL, Outcome.REVIEW)
-    for triangle, past in zip(_triangles(box, 0.13), excess, strict=True):
-        sketch.draw("pose", "solid" if at_fault and past > 1 else "loop", triangle, ["frontal_pose"])
-    sketch.badge(box.corners[2], ["frontal_pose"])
+    sketch.draw("face", "loop", box.corners, sketch.checks["face"])
+    sketch.badge(box.corners[0], sketch.checks["face"])
+    off = {(measure.name, measure.value > 0) for measure in pose.measures if measure.value and measure.advice}
+    sides = [("pitch", True), ("yaw", True), ("pitch", False), ("yaw", False)]
+    for triangle, side in zip(_triangles(box, 0.13), sides, strict=True):
+        sketch.draw("pose", "solid" if side in off else "loop", triangle, sketch.checks["pose"])
+    sketch.badge(box.corners[2], sketch.checks["pose"])
     if face.landmarks:
         nose = level.points(face.landmarks.mesh[_NOSE_TIP])
-        heading = np.sin(np.radians([yaw, -pitch]))
-        sketch.draw("pose", "line", [nose, nose + heading], ["frontal_pose"])
+        heading = np.sin(np.radians([face.pose.yaw or 0, -(face.pose.pitch or 0)]))
+        sketch.draw("pose", "line", [nose, nose + heading], sketch.checks["pose"])
 
 
 def _eyes(sketch: _Sketch, face: Face, level: Transform) -> None:
     """In each box an upright line means open and a level one shut. The triangles stand for the gaze."""
     for side, x in enumerate((-0.5, 0.5)):
         box = Box(x - 0.3, -0.18, 0.6, 0.36)
-        sketch.draw("eye", "loop", box.corners, _EYES)
+        sketch.draw("eye", "loop", box.corners, sketch.checks["eyes"])
         if sketch.outcomes["eyes_open"] in _SURE:
             opened = sketch.outcomes["eyes_open"] is Outcome.PASS
             sketch.draw("eye", "line", _bar(box, upright=opened), ["eyes_open"])
         for triangle in _triangles(box, 0.06):
-            sketch.draw("gaze", "solid", triangle, ["gaze"])
+            sketch.draw("gaze", "solid", triangle, sketch.checks["gaze"])
         if face.landmarks:
             lids = level.points(face.landmarks.lids[side])
             sketch.draw("lids", "loop", np.vstack([lids[:9], lids[:8:-1]]), colour=_WHITE)
             iris = level.points(face.landmarks.irises[side])
             radius = np.linalg.norm(iris[1:] - iris[0], axis=1).mean()
             sketch.draw("iris", "loop", iris[0] + radius * _RING, colour=_IRIS)
-    sketch.badge((-0.8, -0.24), _EYES)
-    sketch.badge((0.8, -0.24), ["gaze"])
+    sketch.badge((-0.8, -0.24), sketch.checks["eyes"])
+    sketch.badge((0.8, -0.24), sketch.checks["gaze"])
 
 
 def _mouth(sketch: _Sketch, face: Face, level: Transform) -> None:
     """A level line means closed and an upright one open."""
     if not face.landmarks:
         return
-    checks = ["mouth_closed", "neutral_expression"]
+    checks = sketch.checks["mouth"]
     lips = Box.around(level.points(face.landmarks.mesh[_LIPS]))
     box = Box(lips.left - 0.06, lips.top - 0.06, lips.width + 0.12, lips.height + 0.12)
     sketch.draw("mouth", "loop", box.corners, checks)

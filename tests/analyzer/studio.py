@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from passframe.common.profiles import builtin_profile
-from passframe.services.analyzer.core import CHECKS
+from passframe.services.analyzer.judge import Judge
+from passframe.services.analyzer.registry import CHECKS
 from passframe.services.analyzer.sitter import Sitter
 from tests.support import astronaut
 from training.clean import DETECTOR
@@ -28,7 +29,7 @@ def finding(check, photo, profile="icao"):
 
 
 def finding_in(check, detection, profile="icao"):
-    return CHECKS[check](Sitter.of(detection), builtin_profile(profile))
+    return Judge(builtin_profile(profile)).finding(CHECKS[check], Sitter.of(detection))
 
 
 def spoiled(fault):

@@ -6,11 +6,13 @@ import pytest
 from passframe.common.detection import Frame
 from passframe.common.geometry import Transform
 from passframe.common.report import Outcome
-from passframe.services.analyzer.checks.background import CHECKS
+from passframe.services.analyzer.registry import checks_in
 from tests.analyzer.studio import finding, finding_in, portrait, spoiled
 from training.faults.background import FAULTS
 from training.faults.canvas import before_wall
 from training.faults.harmless import HARMLESS
+
+CHECKS = checks_in("background")
 
 
 @pytest.mark.parametrize("paint", [(255, 255, 255), (188, 188, 190), (236, 228, 208), (200, 216, 232)])

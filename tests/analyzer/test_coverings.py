@@ -5,12 +5,14 @@ import numpy as np
 import pytest
 
 from passframe.common.profiles import builtin_profile
-from passframe.common.report import Outcome, outcome_of
-from passframe.services.analyzer.checks.coverings import CHECKS
+from passframe.common.report import Outcome
+from passframe.services.analyzer.judge import Judge, outcome_of
+from passframe.services.analyzer.registry import checks_in
 from passframe.services.analyzer.sitter import Sitter
 from tests.support import astronaut, hopper
 from training.faults.coverings import FAULTS, Painting, eyewear, lookalikes
 
+CHECKS = checks_in("coverings")
 ALLOWS_GLASSES, FORBIDS_GLASSES = builtin_profile("icao"), builtin_profile("us")
 
 
@@ -23,7 +25,7 @@ def clean(detector):
 
 def findings(detection, profile=FORBIDS_GLASSES):
     sitter = Sitter.of(detection)
-    return {name: check(sitter, profile) for name, check in CHECKS.items()}
+    return {name: Judge(profile).finding(check, sitter) for name, check in CHECKS.items()}
 
 
 def flagged(detection, profile=FORBIDS_GLASSES):

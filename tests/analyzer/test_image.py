@@ -6,12 +6,14 @@ from passframe.common.detection import DetectOptions
 from passframe.common.face import Eyes
 from passframe.common.photo import decode
 from passframe.common.report import Outcome
-from passframe.services.analyzer.checks.image import CHECKS
+from passframe.services.analyzer.registry import checks_in
 from tests.analyzer.studio import finding, finding_in, portrait, spoiled
 from tests.support import encoded, hopper, shared
 from training.faults.canvas import LEVELS, scaled, toned
 from training.faults.image import FAULTS
 from training.gauges import CHECKS as PHOTOGRAPHY
+
+CHECKS = checks_in("image")
 
 
 @pytest.mark.parametrize("quality", [75, 85, 95])

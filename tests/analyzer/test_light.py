@@ -8,14 +8,16 @@ from hypothesis.extra.numpy import arrays
 from skimage.color import rgb2lab
 
 from passframe.common.report import Outcome
-from passframe.services.analyzer.checks.light import CHECKS
 from passframe.services.analyzer.colour import Levels, lab
+from passframe.services.analyzer.registry import checks_in
 from tests.analyzer.studio import finding, finding_in, portrait, spoiled
 from tests.support import hopper, shared
 from training.datasets import samples
 from training.faults.canvas import LEVELS, along, before_wall, ramp, saturated, shaded, toned
 from training.faults.harmless import HARMLESS
 from training.faults.light import FAULTS
+
+CHECKS = checks_in("light")
 
 
 @pytest.mark.parametrize("check", CHECKS)

@@ -10,7 +10,8 @@ import pytest
 from passframe.common.profile import PoseLimits
 from passframe.common.profiles import builtin_profile
 from passframe.common.report import Outcome
-from passframe.services.analyzer.checks.subject import CHECKS
+from passframe.services.analyzer.judge import Judge
+from passframe.services.analyzer.registry import checks_in
 from passframe.services.analyzer.sitter import Sitter
 from tests.support import astronaut, hopper, shared
 from training.datasets import samples
@@ -18,6 +19,7 @@ from training.faults import eyes
 from training.faults.subject import FAULTS
 from training.subject.cases import without_landmarks
 
+CHECKS = checks_in("subject")
 ICAO = builtin_profile("icao")
 
 
@@ -32,7 +34,7 @@ def judge(detector):
     def findings(photo, profile=ICAO, landmarks=True):
         sitter = Sitter.of(detector.detect(photo))
         sitter = sitter if landmarks else without_landmarks(sitter, np.random.default_rng(0))
-        return {name: check(sitter, profile) for name, check in CHECKS.items()}
+        return {name: Judge(profile).finding(check, sitter) for name, check in CHECKS.items()}
 
     return findings
 
@@ -107,16 +109,16 @@ def test_gaze_is_not_assessed_when_the_lids_meet(clean):
     lids[:, 9:] = lids[:, 1:8]
     shut = replace(clean[1], face=replace(face, landmarks=replace(face.landmarks, lids=lids)))
 
-    assert CHECKS["gaze"](Sitter.of(shut), ICAO).outcome is Outcome.NOT_ASSESSED
+    assert Judge(ICAO).finding(CHECKS["gaze"], Sitter.of(shut)).outcome is Outcome.NOT_ASSESSED
 
 
 @pytest.mark.parametrize(
     ("roll", "outcome", "advice"),
     [
         (5, Outcome.PASS, ""),
-        (8, Outcome.REVIEW, "own right shoulder"),
-        (12, Outcome.FAIL, "own right shoulder"),
-        (-12, Outcome.FAIL, "own left shoulder"),
+        (8, Outcome.REVIEW, "your right shoulder"),
+        (12, Outcome.FAIL, "your right shoulder"),
+        (-12, Outcome.FAIL, "your left shoulder"),
     ],
 )
 def test_roll_is_held_to_the_limit_and_the_advice_undoes_it(judge, clean, roll, outcome, advice):
@@ -145,7 +147,7 @@ def test_a_turned_photo_fails_with_the_way_to_turn_it(judge, turns, advice):
 
 @pytest.mark.parametrize(
     ("pan", "tilt", "advice"),
-    [("30", "0", "own left"), ("-30", "0", "own right"), ("0", "30", "Lower"), ("0", "-30", "Raise")],
+    [("30", "0", "your left"), ("-30", "0", "your right"), ("0", "30", "Lower"), ("0", "-30", "Raise")],
 )
 def test_a_turned_head_fails_with_the_way_back(judge, pan, tilt, advice):
     shared("data/pointing04")  # a positive pan is towards the image's left: the sitter's own right
@@ -178,7 +180,7 @@ def test_without_landmarks_pixels_still_find_faults_and_vouch_for_no_angle(judge
 def test_the_checks_keep_no_photo_alive(clean):
     sitter = Sitter.of(clean[1])
     for check in CHECKS.values():
-        check(sitter, ICAO)
+        Judge(ICAO).finding(check, sitter)
     watched = weakref.ref(sitter)
 
     del sitter

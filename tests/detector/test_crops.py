@@ -10,9 +10,10 @@ from PIL import Image
 import passframe
 from passframe.common.errors import BadInputError
 from passframe.common.profiles import builtin_profile, parse_profile, profile_names
-from passframe.services.analyzer.checks.frame import CHECKS
+from passframe.services.analyzer.registry import checks_in
 from tests.support import astronaut, encoded, shared
 
+CHECKS = checks_in("frame")
 # 130 px between the eyes, with room all round.
 ROOMY = np.pad(
     cv2.resize(astronaut(), None, fx=3, fy=3, interpolation=cv2.INTER_CUBIC),

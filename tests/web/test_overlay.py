@@ -5,16 +5,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from msgspec import structs
 from PIL import Image, ImageColor
 
 import passframe
 from passframe.cli.main import main
-from passframe.common.face import Pose
 from passframe.common.profile import CHECK_NAMES
 from passframe.common.profiles import load_profile
 from passframe.common.report import Finding, Outcome
 from passframe.overlay import draw_overlay
 from passframe.overlay_shapes import COLOURS, overlay_shapes
+from tests.analyzer.made_up import concluded
 from tests.support import encoded, hopper
 
 ICAO = load_profile("icao")
@@ -26,7 +27,10 @@ def report():
 
 
 def failing(report, *checks):
-    findings = (Finding(name, Outcome.FAIL if name in checks else Outcome.PASS) for name in CHECK_NAMES)
+    findings = (
+        structs.replace(finding, outcome=Outcome.FAIL if finding.check in checks else Outcome.PASS)
+        for finding in report.findings
+    )
     return replace(report, findings=tuple(findings))
 
 
@@ -46,13 +50,23 @@ def test_every_failure_is_marked_by_a_badge_and_not_by_colour_alone(report, chec
     assert all(badge["problems"] == [check] for badge in badges)
 
 
+def test_a_newer_analyzers_check_is_marked_on_the_frame(report):
+    newer = Finding("earrings", Outcome.FAIL, part="earlobes")
+    passing = failing(report)
+
+    badges = parts(replace(passing, findings=(*passing.findings, newer)), "badge")
+
+    assert {name for badge in badges for name in badge["problems"]} == {"earrings"}
+
+
 def test_a_photo_that_passes_has_no_badge(report):
     assert not parts(failing(report), "badge")
 
 
 @pytest.mark.parametrize(("yaw", "pitch", "side"), [(0, 20, 0), (20, 0, 1), (0, -20, 2), (-20, 0, 3)])
 def test_the_filled_triangle_points_where_the_head_turns(report, yaw, pitch, side):
-    turned = replace(failing(report, "frontal_pose"), face=replace(report.face, pose=Pose(yaw, pitch, 0)))
+    pose = concluded("frontal_pose", yaw=yaw, pitch=pitch, roll=0)
+    turned = replace(report, findings=tuple(pose if f.check == pose.check else f for f in report.findings))
     [filled] = [shape for shape in parts(turned, "pose") if shape["style"] == "solid"]
 
     away = centre(filled) - centre(parts(turned, "face")[0])

@@ -4,12 +4,13 @@ import msgspec
 import numpy as np
 import torch
 
-from passframe.services.analyzer.checks.coverings.evidence import DATA
+from passframe.services.analyzer.checks.coverings.evidence import DATA, FUSIONS_FILE
 from passframe.services.analyzer.checks.coverings.regions import EYES, FACE, HEAD, Region
 from training.coverings.network import train
 from training.coverings.photos import DATASETS, Seen, detected, painted
 from training.coverings.probes import train_probes
 from training.coverings.scales import fit_scales
+from training.limits import write_limits
 
 _ROUNDS = {EYES: 15, HEAD: 12, FACE: 7}
 
@@ -24,7 +25,9 @@ def write_probes(photos: list[Seen]) -> None:
 
 
 def write_scales(photos: list[Seen]) -> None:
-    (DATA / "scales.json").write_bytes(msgspec.json.format(msgspec.json.encode(fit_scales(photos))) + b"\n")
+    fusions, limits = fit_scales(photos)
+    FUSIONS_FILE.write_bytes(msgspec.json.format(msgspec.json.encode(fusions)) + b"\n")
+    write_limits(limits)
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from passframe.common.arrays import Floats
 from passframe.common.profile import CheckName
-from passframe.services.analyzer.checks.coverings.evidence import Scale, Scales, members_of
+from passframe.services.analyzer.checks.coverings.evidence import Fusions, members_of
 from passframe.services.analyzer.checks.coverings.regions import NAMES
 from passframe.services.analyzer.sitter import Sitter
 from training.coverings.photos import Seen, truth_table
@@ -22,11 +22,12 @@ _LOWEST_REVIEW, _LOWEST_FAIL = 0.3, 0.65
 _LENS_CHECKS = ("dark_lenses", "lens_flash", "heavy_frames", "frame_over_eyes")
 
 
-def fit_scales(photos: Sequence[Seen]) -> Scales:
+def fit_scales(photos: Sequence[Seen]) -> tuple[Fusions, dict[str, dict[str, object]]]:
+    """The fusions, and the changes to limits.toml."""
     sitters = [Sitter.of(photo.detection) for photo in photos]
     real = np.array([photo.paint is None for photo in photos])
     wearers = np.array([photo.truth["glasses"] is True for photo in photos])
-    scales = Scales({}, {})
+    fusions, limits = Fusions({}, {}), {}
     for name, truth in zip(NAMES, truth_table(photos, NAMES).T, strict=True):
         faulty, clear = truth == 1, real & (truth == 0)
         # Real faults, where there are many, count for more than painted ones.
@@ -35,16 +36,19 @@ def fit_scales(photos: Sequence[Seen]) -> Scales:
         groups = [clear, clear & wearers] if name in _LENS_CHECKS else [clear]
         both = {member: [read(sitter) for sitter in sitters] for member, read in members_of(name).items()}
         alone = {"pixel_network": both["pixel_network"]}
-        for table, readings in ((scales.with_landmarks, both), (scales.without_landmarks, alone)):
+        bands = []
+        for table, readings in ((fusions.with_landmarks, both), (fusions.without_landmarks, alone)):
             fusion = fuse_classifiers(readings, faulty, weights=weights)
             index = fused(fusion, readings)
-            table[name] = Scale(fusion, *_band([index[group] for group in groups], _REVIEWED[name]))
-    return scales
+            table[name] = fusion
+            bands.append(_band([index[group] for group in groups], _REVIEWED[name]))
+        limits[f"{name}.evidence"] = bands[0] | {"without_landmarks": bands[1]}
+    return fusions, limits
 
 
-def _band(groups: list[Floats], reviewed: float) -> tuple[float, float]:
-    """The limit and the error, from the index of each group of clear photos."""
+def _band(groups: list[Floats], reviewed: float) -> dict[str, object]:
+    """The limit and the band, from the index of each group of clear photos."""
     review, fail = np.max([np.quantile(group, [1 - reviewed, 1 - _FAILED]) for group in groups], axis=0)
     review = max(review, _LOWEST_REVIEW)
     fail = max(fail, _LOWEST_FAIL, review + 0.1)
-    return round(float(review + fail) / 2, 3), round(float(fail - review) / 2, 3)
+    return {"max": (review + fail) / 2, "band": (fail - review) / 2}

@@ -1,1 +1,1 @@
-"""One file for each check."""
+"""The checks, in a folder for each group. `registry` finds them."""

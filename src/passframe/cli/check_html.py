@@ -33,10 +33,9 @@ def html_entry(photo: "Photo", report: "Report", profile: Profile) -> dict[str, 
     from passframe.report_json import report_json
 
     detail = msgspec.json.encode({**report_json(report), "overlay": overlay_shapes(report, profile)})
-    problems = report.problems if report.face else [report.finding("single_face")]
     return {
         "verdict": report.verdict.value,
-        "problems": {finding.check: finding.outcome.value for finding in problems},
+        "problems": {finding.check: finding.outcome.value for finding in report.problems},
         "thumbnail": preview_url(photo, _THUMBNAIL_SIDE, _THUMBNAIL_QUALITY),
         "detail": base64.b64encode(zlib.compress(detail)).decode(),  # unpacked only when it is looked at
     }

@@ -1,10 +1,12 @@
 """A report as people read it in a terminal."""
 
+from typing import Any
+
 import click
 
 from passframe.cli.output import badge, printable, say
 from passframe.common.limit import Limit
-from passframe.report_json import FindingJson, ReportJson
+from passframe.report_json import ReportJson
 
 _FRAMING = {"image_format", "head_vertical_position", "head_horizontal_position", "head_width", "head_height"}
 
@@ -26,7 +28,7 @@ def print_report(file: str, report: ReportJson, show_all: bool = False) -> None:
         say(click.style("  A crop may fix the framing: see `check --crop` and `crop`.", dim=True))
 
 
-def _print_finding(finding: FindingJson, with_members: bool) -> None:
+def _print_finding(finding: dict[str, Any], with_members: bool) -> None:
     measure = ""
     if (value := finding["value"]) is not None:
         limit = ""

@@ -31,7 +31,7 @@ class _OutcomeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Outcome.Value
     OUTCOME_PASS: _Outcome.ValueType  # 1
     """The rule is met."""
     OUTCOME_REVIEW: _Outcome.ValueType  # 2
-    """The measure lies within its own error of the limit, or a person must decide."""
+    """A measure lies within its review band of the limit, or a person must decide."""
     OUTCOME_FAIL: _Outcome.ValueType  # 3
     """The rule is broken."""
     OUTCOME_NOT_ASSESSED: _Outcome.ValueType  # 4
@@ -45,7 +45,7 @@ OUTCOME_UNSPECIFIED: Outcome.ValueType  # 0
 OUTCOME_PASS: Outcome.ValueType  # 1
 """The rule is met."""
 OUTCOME_REVIEW: Outcome.ValueType  # 2
-"""The measure lies within its own error of the limit, or a person must decide."""
+"""A measure lies within its review band of the limit, or a person must decide."""
 OUTCOME_FAIL: Outcome.ValueType  # 3
 """The rule is broken."""
 OUTCOME_NOT_ASSESSED: Outcome.ValueType  # 4
@@ -65,6 +65,7 @@ class AnalyzeRequest(_message.Message):
     ENGINE_FIELD_NUMBER: _builtins.int
     EYES_FIELD_NUMBER: _builtins.int
     WITH_LANDMARKS_FIELD_NUMBER: _builtins.int
+    LANG_FIELD_NUMBER: _builtins.int
     photo: _builtins.bytes
     """The file's bytes."""
     crop: _builtins.bool
@@ -73,6 +74,8 @@ class AnalyzeRequest(_message.Message):
     """How to find the face."""
     with_landmarks: _builtins.bool
     """Include the face's landmarks in the response, for drawing."""
+    lang: _builtins.str
+    """The language of titles and advice: "en", "fr", "es" or "ar". Empty means English."""
     @_builtins.property
     def detection(self) -> _face_pb2.Detection:
         """A detector's answer, made without `face_only`. It fixes the frame, so leave `crop`, `engine` and
@@ -97,10 +100,11 @@ class AnalyzeRequest(_message.Message):
         engine: _face_pb2.Engine.ValueType = ...,
         eyes: _face_pb2.Eyes | None = ...,
         with_landmarks: _builtins.bool = ...,
+        lang: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["detection", b"detection", "eyes", b"eyes", "input", b"input", "photo", b"photo", "profile", b"profile"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["crop", b"crop", "detection", b"detection", "engine", b"engine", "eyes", b"eyes", "input", b"input", "photo", b"photo", "profile", b"profile", "with_landmarks", b"with_landmarks"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["crop", b"crop", "detection", b"detection", "engine", b"engine", "eyes", b"eyes", "input", b"input", "lang", b"lang", "photo", b"photo", "profile", b"profile", "with_landmarks", b"with_landmarks"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_input: _TypeAlias = _typing.Literal["photo", "detection"]  # noqa: Y015
     _WhichOneofArgType_input: _TypeAlias = _typing.Literal["input", b"input"]  # noqa: Y015
@@ -172,8 +176,87 @@ class Member(_message.Message):
 Global___Member: _TypeAlias = Member  # noqa: Y015
 
 @_typing.final
+class Measure(_message.Message):
+    """One quantity that a check read."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    BAND_FIELD_NUMBER: _builtins.int
+    UNCERTAINTY_FIELD_NUMBER: _builtins.int
+    ESTIMATE_FIELD_NUMBER: _builtins.int
+    ADVICE_CODE_FIELD_NUMBER: _builtins.int
+    ADVICE_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Such as "yaw". A profile sets its limit under this name. New names may appear in any release."""
+    value: _builtins.float
+    """As read, in `unit`. Absent when not assessed; zero is a real value."""
+    unit: _builtins.str
+    """Such as "deg", "px" (of the submitted photo) or "ratio"."""
+    outcome: Global___Outcome.ValueType
+    """For this measure alone."""
+    score: _builtins.float
+    """As a finding's score."""
+    band: _builtins.float
+    """This near the limit, the outcome is a review. It is 0 for an exact measure."""
+    uncertainty: _builtins.float
+    """The standard error of `value`, where it is known."""
+    estimate: _builtins.float
+    """What was held to the limit, where that is not `value`: a pose is judged by its posterior mean."""
+    advice_code: _builtins.str
+    """As a finding's, for this measure. Empty on a pass."""
+    advice: _builtins.str
+    """As a finding's, for this measure. Empty on a pass."""
+    @_builtins.property
+    def limit(self) -> Global___Limit:
+        """What it was held to. Absent where the profile sets no limit."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        value: _builtins.float | None = ...,
+        unit: _builtins.str = ...,
+        limit: Global___Limit | None = ...,
+        outcome: Global___Outcome.ValueType = ...,
+        score: _builtins.float | None = ...,
+        band: _builtins.float = ...,
+        uncertainty: _builtins.float | None = ...,
+        estimate: _builtins.float | None = ...,
+        advice_code: _builtins.str = ...,
+        advice: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_estimate", b"_estimate", "_score", b"_score", "_uncertainty", b"_uncertainty", "_value", b"_value", "estimate", b"estimate", "limit", b"limit", "score", b"score", "uncertainty", b"uncertainty", "value", b"value"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_estimate", b"_estimate", "_score", b"_score", "_uncertainty", b"_uncertainty", "_value", b"_value", "advice", b"advice", "advice_code", b"advice_code", "band", b"band", "estimate", b"estimate", "limit", b"limit", "name", b"name", "outcome", b"outcome", "score", b"score", "uncertainty", b"uncertainty", "unit", b"unit", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__estimate: _TypeAlias = _typing.Literal["estimate"]  # noqa: Y015
+    _WhichOneofArgType__estimate: _TypeAlias = _typing.Literal["_estimate", b"_estimate"]  # noqa: Y015
+    _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
+    _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
+    _WhichOneofReturnType__uncertainty: _TypeAlias = _typing.Literal["uncertainty"]  # noqa: Y015
+    _WhichOneofArgType__uncertainty: _TypeAlias = _typing.Literal["_uncertainty", b"_uncertainty"]  # noqa: Y015
+    _WhichOneofReturnType__value: _TypeAlias = _typing.Literal["value"]  # noqa: Y015
+    _WhichOneofArgType__value: _TypeAlias = _typing.Literal["_value", b"_value"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__estimate) -> _WhichOneofReturnType__estimate | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__uncertainty) -> _WhichOneofReturnType__uncertainty | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__value) -> _WhichOneofReturnType__value | None: ...
+
+Global___Measure: _TypeAlias = Measure  # noqa: Y015
+
+@_typing.final
 class Finding(_message.Message):
-    """What one check found."""
+    """What one check found. The score, value, unit, limit and advice are those of the measure that decided."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -186,6 +269,12 @@ class Finding(_message.Message):
     ADVICE_FIELD_NUMBER: _builtins.int
     REQUIRED_FIELD_NUMBER: _builtins.int
     MEMBERS_FIELD_NUMBER: _builtins.int
+    MEASURES_FIELD_NUMBER: _builtins.int
+    ADVICE_CODE_FIELD_NUMBER: _builtins.int
+    FAULT_FIELD_NUMBER: _builtins.int
+    REMEDY_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    PART_FIELD_NUMBER: _builtins.int
     check: _builtins.str
     """A stable name, such as "eyes_open". New names may appear in any release."""
     outcome: Global___Outcome.ValueType
@@ -197,9 +286,21 @@ class Finding(_message.Message):
     unit: _builtins.str
     """Such as "deg", "px" (of the submitted photo) or "ratio"."""
     advice: _builtins.str
-    """What to change, in English. Empty on a pass; the wording may change."""
+    """What to change, in the request's language. Empty on a pass; the wording may change."""
     required: _builtins.bool
     """False where the profile waives the check, which then has no say in the verdict."""
+    advice_code: _builtins.str
+    """Stands for `advice` in every language and release, such as "mouth_open". Empty on a pass."""
+    fault: _builtins.str
+    """The fault in a few words, such as "Mouth open". Empty on a pass."""
+    remedy: _builtins.str
+    """What mends it: "retake", "resend" (another file of the same shot), "crop" or "inspect". Empty on a pass."""
+    title: _builtins.str
+    """The check's name for people, such as "Mouth"."""
+    part: _builtins.str
+    """Where to draw it: "frame", "eye_line", "centre_line", "crown", "ears", "face", "pose", "eyes", "gaze" or
+    "mouth". Take any other for "frame".
+    """
     @_builtins.property
     def limit(self) -> Global___Limit:
         """What `value` was held to."""
@@ -207,6 +308,10 @@ class Finding(_message.Message):
     @_builtins.property
     def members(self) -> _containers.RepeatedCompositeFieldContainer[Global___Member]:
         """The classifiers that were fused, if several were."""
+
+    @_builtins.property
+    def measures(self) -> _containers.RepeatedCompositeFieldContainer[Global___Measure]:
+        """Every measure that was taken."""
 
     def __init__(
         self,
@@ -220,10 +325,16 @@ class Finding(_message.Message):
         advice: _builtins.str = ...,
         required: _builtins.bool = ...,
         members: _abc.Iterable[Global___Member] | None = ...,
+        measures: _abc.Iterable[Global___Measure] | None = ...,
+        advice_code: _builtins.str = ...,
+        fault: _builtins.str = ...,
+        remedy: _builtins.str = ...,
+        title: _builtins.str = ...,
+        part: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "_value", b"_value", "limit", b"limit", "score", b"score", "value", b"value"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "_value", b"_value", "advice", b"advice", "check", b"check", "limit", b"limit", "members", b"members", "outcome", b"outcome", "required", b"required", "score", b"score", "unit", b"unit", "value", b"value"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "_value", b"_value", "advice", b"advice", "advice_code", b"advice_code", "check", b"check", "fault", b"fault", "limit", b"limit", "measures", b"measures", "members", b"members", "outcome", b"outcome", "part", b"part", "remedy", b"remedy", "required", b"required", "score", b"score", "title", b"title", "unit", b"unit", "value", b"value"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
     _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
@@ -250,6 +361,10 @@ class AnalyzeResponse(_message.Message):
     FRAME_FIELD_NUMBER: _builtins.int
     FACE_FIELD_NUMBER: _builtins.int
     RELEASE_FIELD_NUMBER: _builtins.int
+    PROBLEMS_FIELD_NUMBER: _builtins.int
+    PHOTO_SHA256_FIELD_NUMBER: _builtins.int
+    RULES_SHA256_FIELD_NUMBER: _builtins.int
+    LANG_FIELD_NUMBER: _builtins.int
     verdict: Global___Outcome.ValueType
     """FAIL if any finding fails; else REVIEW if any required one is not a pass; else PASS."""
     profile: _builtins.str
@@ -258,6 +373,14 @@ class AnalyzeResponse(_message.Message):
     """That profile's version, which rises when its limits change."""
     release: _builtins.str
     """The passframe release that answered, which fixes the models and the calibration."""
+    photo_sha256: _builtins.str
+    """SHA-256 of the submitted file, in hexadecimal."""
+    rules_sha256: _builtins.str
+    """SHA-256 of every limit and waiver in force, whatever the profile calls itself. `passframe profiles NAME`
+    prints the one to expect.
+    """
+    lang: _builtins.str
+    """The language of titles and advice."""
     @_builtins.property
     def findings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Finding]:
         """One for each check, in a fixed order."""
@@ -274,6 +397,12 @@ class AnalyzeResponse(_message.Message):
     def face(self) -> _face_pb2.Face:
         """Absent when no face was found."""
 
+    @_builtins.property
+    def problems(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The checks to mend, in the order to tell them: a retake before a crop, and a cause before its symptoms.
+        With no face, only "single_face".
+        """
+
     def __init__(
         self,
         *,
@@ -285,10 +414,14 @@ class AnalyzeResponse(_message.Message):
         frame: _face_pb2.Frame | None = ...,
         face: _face_pb2.Face | None = ...,
         release: _builtins.str = ...,
+        problems: _abc.Iterable[_builtins.str] | None = ...,
+        photo_sha256: _builtins.str = ...,
+        rules_sha256: _builtins.str = ...,
+        lang: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["face", b"face", "frame", b"frame", "source", b"source"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["face", b"face", "findings", b"findings", "frame", b"frame", "profile", b"profile", "profile_version", b"profile_version", "release", b"release", "source", b"source", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["face", b"face", "findings", b"findings", "frame", b"frame", "lang", b"lang", "photo_sha256", b"photo_sha256", "problems", b"problems", "profile", b"profile", "profile_version", b"profile_version", "release", b"release", "rules_sha256", b"rules_sha256", "source", b"source", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -57,7 +57,7 @@ class ProfileChoice(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     TOML_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """A built-in profile, such as "icao", "schengen", "us-child" or "token"."""
+    """A built-in profile, such as "icao", "schengen", "uk-child" or "token"."""
     toml: _builtins.str
     """The text of a profile file, in TOML, up to 64 kB."""
     def __init__(
@@ -526,8 +526,8 @@ Global___View: _TypeAlias = View  # noqa: Y015
 @_typing.final
 class Detection(_message.Message):
     """A detector's whole answer, about 1 MB whatever the photo's size. Send it unchanged to the analyzer and
-    the matcher in place of the photo, to pay for one detection. Do not store it: its contents suit only
-    services of the same release.
+    the matcher in place of the photo, to pay for one detection. Do not store it: a service refuses one
+    of another `format`, with DETECTION_MISMATCH.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -539,8 +539,17 @@ class Detection(_message.Message):
     CLOSEUP_FIELD_NUMBER: _builtins.int
     SCENE_FIELD_NUMBER: _builtins.int
     PERSON_FIELD_NUMBER: _builtins.int
+    RELEASE_FIELD_NUMBER: _builtins.int
+    FORMAT_FIELD_NUMBER: _builtins.int
+    PHOTO_SHA256_FIELD_NUMBER: _builtins.int
     person: _builtins.bytes
     """A byte for each pixel of `scene`: 255 surely the person, 0 surely background. Empty with ENGINE_CASCADE."""
+    release: _builtins.str
+    """The passframe release that made it."""
+    format: _builtins.int
+    """Rises when a release changes the networks or the views, so that an older service would misread them."""
+    photo_sha256: _builtins.str
+    """SHA-256 of the submitted file, in hexadecimal. Empty with `face_only`."""
     @_builtins.property
     def source(self) -> Global___Source:
         """The submitted photo."""
@@ -575,10 +584,13 @@ class Detection(_message.Message):
         closeup: Global___View | None = ...,
         scene: Global___View | None = ...,
         person: _builtins.bytes = ...,
+        release: _builtins.str = ...,
+        format: _builtins.int = ...,
+        photo_sha256: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["closeup", b"closeup", "face", b"face", "frame", b"frame", "scene", b"scene", "source", b"source"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["closeup", b"closeup", "face", b"face", "frame", b"frame", "other_faces", b"other_faces", "person", b"person", "scene", b"scene", "source", b"source"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["closeup", b"closeup", "face", b"face", "format", b"format", "frame", b"frame", "other_faces", b"other_faces", "person", b"person", "photo_sha256", b"photo_sha256", "release", b"release", "scene", b"scene", "source", b"source"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

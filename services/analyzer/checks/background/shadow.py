@@ -7,15 +7,17 @@ by its hue and its smoothness.
 import numpy as np
 
 from passframe.common.arrays import Mask
-from passframe.common.limit import Limit
 from passframe.common.profile import Profile
-from passframe.services.analyzer.checks.gauge import Gauge, Readings
+from passframe.services.analyzer.advice import Advice
+from passframe.services.analyzer.check import Part, Readings, check
 from passframe.services.analyzer.sitter import Sitter
 from passframe.services.analyzer.wall import NO_WALL, Wall
 
-_ADVICE = "There is a shadow behind the head. Stand further from the wall, or light the wall."
-
-_DEPTH = Gauge("depth of the shadow", "ratio", Limit(max=0.18), 0.035, _ADVICE)
+_SHADOW = Advice(
+    "background_shadow",
+    "Shadow behind the head",
+    "There is a shadow behind your head. Stand further from the wall, or light the wall.",
+)
 
 _NEAR = 0.3  # eye distances from the person
 _AREA = 0.15  # square eye distances that must lie this deep in shadow
@@ -24,6 +26,7 @@ _HUE = 4  # levels of chroma
 _GRAIN = 0.6  # levels, beyond the camera's noise
 
 
+@check("Light on the background", Part.FRAME, {"depth": _SHADOW}, causes=("background_not_plain",))
 def background_shadow(sitter: Sitter, profile: Profile) -> Readings:
     wall = sitter.wall
     if wall is None:
@@ -41,7 +44,7 @@ def background_shadow(sitter: Sitter, profile: Profile) -> Readings:
     count = int(_AREA * wall.scale**2)
     if len(levels) <= count:
         return NO_WALL
-    return {_DEPTH: max(1 - levels[count] / lit, 0)}
+    return {"depth": max(1 - levels[count] / lit, 0)}
 
 
 def _like_wall(wall: Wall, black: float, lit: int) -> Mask:

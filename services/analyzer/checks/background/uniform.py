@@ -4,22 +4,25 @@ import cv2
 import numpy as np
 
 from passframe.common.arrays import Mask
-from passframe.common.limit import Limit
 from passframe.common.profile import Profile
-from passframe.services.analyzer.checks.gauge import Gauge, Readings
+from passframe.common.report import Outcome
+from passframe.common.rules import default_rule
+from passframe.services.analyzer.advice import Advice
+from passframe.services.analyzer.check import Part, Reading, Readings, check
 from passframe.services.analyzer.colour import Levels
 from passframe.services.analyzer.sitter import Sitter
 from passframe.services.analyzer.wall import NO_WALL, Wall
 
-_PLAIN = "The background is not plain. Use a bare wall or sheet, with no pattern, folds or objects."
-_EVEN = "The background is uneven. Use a plain one, and light it evenly."
-
-# ISO/IEC 29794-5's BackgroundUniformity, but on a smaller picture, which a camera's noise does not reach.
-_GRADIENT = Gauge("mean gradient of the wall", "level", Limit(max=1.9), 0.5, _PLAIN)
-_GRAIN = Gauge("grain of the wall", "level", Limit(max=2.6), 0.7, _PLAIN)
-_EDGES = Gauge("share of the wall on an edge", "ratio", Limit(max=0.05), 0.02, _PLAIN)
-_OBJECTS = Gauge("share of the wall in another colour", "ratio", Limit(max=0.03), 0.015, _PLAIN)
-_SPREAD = Gauge("spread of the wall's levels", "ratio", Limit(max=0.26), 0.04, _EVEN)
+_PLAIN = Advice(
+    "background_not_plain",
+    "Background not plain",
+    "The background is not plain. Stand before a bare wall or sheet, with no pattern, folds or objects.",
+)
+_EVEN = Advice(
+    "background_uneven",
+    "Background uneven",
+    "The background is uneven. Stand before a plain one, and light it evenly.",
+)
 
 _STRAY_HAIR = 0.25  # eye distances from the person
 _EDGE = 5  # levels a pixel
@@ -29,6 +32,12 @@ _STRAND_WIDTH, _STRAND_REACH = 0.25, 0.7  # eye distances
 _STRAND_DEPTH = 8  # levels
 
 
+@check(
+    "Plain background",
+    Part.FRAME,
+    {"gradient": _PLAIN, "grain": _PLAIN, "edges": _PLAIN, "objects": _PLAIN, "spread": _EVEN},
+    causes=("more_faces", "too_dark"),
+)
 def background_uniform(sitter: Sitter, profile: Profile) -> Readings:
     wall = sitter.wall
     if wall is None:
@@ -36,18 +45,18 @@ def background_uniform(sitter: Sitter, profile: Profile) -> Readings:
     far = wall.mask & (wall.gap > _STRAY_HAIR)
     judged = far if 3 * wall.area(far) > wall.area(wall.mask) else wall.mask
     readings = _readings(wall, judged)
-    if _within(readings, errors=1):
+    if _within(readings, bands=1):
         return readings
     if wall.outlined:
         strands = _strands(wall)
         readings = _readings(wall, _without(judged, _rooted(wall, strands)))
-        if not _within(_readings(wall, _without(judged, strands)), errors=0):
+        if not _within(_readings(wall, _without(judged, strands)), bands=0):
             return readings
     # What spoils the wall may be hair, so a person must decide.
-    return {gauge: min(value, gauge.limit.high) for gauge, value in readings.items()}
+    return {name: Reading(value, worst=Outcome.REVIEW) for name, value in readings.items()}
 
 
-def _readings(wall: Wall, mask: Mask) -> dict[Gauge, float]:
+def _readings(wall: Wall, mask: Mask) -> dict[str, float]:
     judged = np.flatnonzero(mask)
     slope = wall.slope.take(judged)
     levels = Levels(wall.grey.take(judged))
@@ -55,16 +64,20 @@ def _readings(wall: Wall, mask: Mask) -> dict[Gauge, float]:
     count = len(judged)
     return {
         # Capped, so that one lock of hair counts for little.
-        _GRADIENT: np.minimum(slope, 2 * _EDGE).sum() / count,
-        _GRAIN: np.minimum(wall.grain.take(judged), 2 * _EDGE).sum() / count,
-        _EDGES: np.count_nonzero(slope > _EDGE) / count,
-        _OBJECTS: 1 - np.count_nonzero(alike.take(judged)) / count,
-        _SPREAD: (levels.at(0.96) - levels.at(0.04)) / max(levels.at(0.96), 128),
+        "gradient": np.minimum(slope, 2 * _EDGE).sum() / count,
+        "grain": np.minimum(wall.grain.take(judged), 2 * _EDGE).sum() / count,
+        "edges": np.count_nonzero(slope > _EDGE) / count,
+        "objects": 1 - np.count_nonzero(alike.take(judged)) / count,
+        "spread": (levels.at(0.96) - levels.at(0.04)) / max(levels.at(0.96), 128),
     }
 
 
-def _within(readings: dict[Gauge, float], errors: float) -> bool:
-    return all(gauge.limit.margin(value) >= errors * gauge.error for gauge, value in readings.items())
+def _within(readings: dict[str, float], bands: float) -> bool:
+    rules = (default_rule("background_uniform", name) for name in readings)
+    return all(
+        limit.margin(value) >= bands * band
+        for (limit, band), value in zip(rules, readings.values(), strict=True)
+    )
 
 
 def _strands(wall: Wall) -> Mask:

@@ -1,4 +1,4 @@
-"""How strongly a photo shows each covering, and the finding that follows.
+"""How strongly a photo shows each covering.
 
 Two members are fused: a network of our own on the region's pixels, and a linear probe on the hidden
 activations of the landmark networks. `python -m training.coverings` learns every number in `data/`.
@@ -13,9 +13,8 @@ import numpy as np
 
 from passframe.common.arrays import Floats
 from passframe.common.face import Landmarks
-from passframe.common.limit import Limit
 from passframe.common.profile import CheckName
-from passframe.common.report import Finding, score_of
+from passframe.services.analyzer.check import Reading
 from passframe.services.analyzer.checks.coverings import network
 from passframe.services.analyzer.checks.coverings.regions import NAMES, REGIONS, Region
 from passframe.services.analyzer.convolution import weights_in
@@ -23,20 +22,15 @@ from passframe.services.analyzer.fusion import Fusion, Members
 from passframe.services.analyzer.sitter import Sitter
 
 DATA = Path(__file__).parent / "data"
+FUSIONS_FILE = DATA / "fusions.json"
 _PROBES = DATA / "probes.npz"
 
 
-class Scale(msgspec.Struct, frozen=True):
-    """An index that averages 0 on clear photos and 1 on faulty ones."""
+class Fusions(msgspec.Struct, frozen=True):
+    """Each gives an index that averages 0 on clear photos and 1 on faulty ones."""
 
-    fusion: Fusion
-    limit: float
-    error: float
-
-
-class Scales(msgspec.Struct, frozen=True):
-    with_landmarks: dict[CheckName, Scale]
-    without_landmarks: dict[CheckName, Scale]
+    with_landmarks: dict[CheckName, Fusion]
+    without_landmarks: dict[CheckName, Fusion]
 
 
 # Each member answers for several checks at once, and is asked once for a photo.
@@ -44,20 +38,10 @@ _pixel_answers: WeakKeyDictionary[Sitter, dict[CheckName, float]] = WeakKeyDicti
 _probe_answers: WeakKeyDictionary[Landmarks, list[float]] = WeakKeyDictionary()
 
 
-def judge(name: CheckName, sitter: Sitter, advice: str) -> Finding:
-    scale = (_scales().with_landmarks if sitter.face.landmarks else _scales().without_landmarks)[name]
-    estimate = scale.fusion.estimate(members_of(name), sitter)
-    if estimate is None:
-        return Finding.not_assessed(name, advice)
-    return Finding.judge(
-        name,
-        value=estimate.value,
-        unit="index",
-        limit=Limit(max=scale.limit),
-        error=scale.error,
-        advice=advice,
-        members=estimate.members(lambda value: score_of((scale.limit - value) / scale.error)),
-    )
+def evidence(name: CheckName, sitter: Sitter) -> Reading:
+    fusions = _fusions().with_landmarks if sitter.face.landmarks else _fusions().without_landmarks
+    estimate = fusions[name].estimate(members_of(name), sitter)
+    return Reading(estimate.value, estimate.error, members=estimate.parts) if estimate else Reading()
 
 
 def members_of(name: CheckName) -> Members[Sitter]:
@@ -98,5 +82,5 @@ def _look(region: Region, sitter: Sitter) -> Floats:
 
 
 @cache
-def _scales() -> Scales:
-    return msgspec.json.decode((DATA / "scales.json").read_bytes(), type=Scales)
+def _fusions() -> Fusions:
+    return msgspec.json.decode(FUSIONS_FILE.read_bytes(), type=Fusions)

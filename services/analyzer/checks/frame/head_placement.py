@@ -1,51 +1,77 @@
 """The head's size and position in the frame: four checks of one shape."""
 
-from passframe.common.framing import Placement, placement, placement_error
-from passframe.common.limit import Limit
+from passframe.common.framing import placement
 from passframe.common.profile import Profile
-from passframe.common.report import Finding, Outcome
+from passframe.services.analyzer.advice import Advice, Remedy
+from passframe.services.analyzer.blind_spots import landmarks
+from passframe.services.analyzer.check import Part, Readings, check
 from passframe.services.analyzer.sitter import Sitter
 
-_TOO_SMALL = "The head is too small in the frame. Crop the photo tighter, or move closer."
-_TOO_LARGE = "The head is too large in the frame. Retake the photo from further back."
-_OFF_CENTRE = "The face is too far to the {}. Centre it, or crop the photo."
+_HIGH = Advice(
+    "eyes_too_high",
+    "Eyes too high",
+    "Your eyes are too high in the frame. Leave more room above your head, or crop the bottom.",
+    Remedy.CROP,
+)
+_LOW = Advice(
+    "eyes_too_low",
+    "Eyes too low",
+    "Your eyes are too low in the frame. Crop the top, or lower the camera.",
+    Remedy.CROP,
+)
+_LEFT = Advice(
+    "face_too_far_left",
+    "Off centre",
+    "Your face is too far to the left of the photo. Centre it, or crop the photo.",
+    Remedy.CROP,
+)
+_RIGHT = Advice(
+    "face_too_far_right",
+    "Off centre",
+    "Your face is too far to the right of the photo. Centre it, or crop the photo.",
+    Remedy.CROP,
+)
+_SMALL = Advice(
+    "head_too_small",
+    "Head too small",
+    "Your head is too small in the frame. Crop the photo tighter, or move closer.",
+    Remedy.CROP,
+)
+_LARGE = Advice(
+    "head_too_large",
+    "Head too large",
+    "Your head is too large in the frame. Retake the photo from further back.",
+)
+_CUT_OFF = Advice(
+    "head_cut_off",
+    "Head cut off",
+    "The frame cuts off the top of your head or your chin. Retake the photo from further back.",
+)
+
+# Without landmarks an average head stands in, which is up to 19 % out on London's fronts.
+_SIZE_NEEDS = (landmarks,)
 
 
-def head_vertical_position(sitter: Sitter, profile: Profile) -> Finding:
-    high = "The eyes are too high in the frame. Leave more room above the head, or crop the bottom."
-    low = "The eyes are too low in the frame. Crop the top, or lower the camera."
-    return _judge("head_vertical_position", sitter, profile.geometry.head_vertical_position, high, low)
+@check("Eye line", Part.EYE_LINE, {"eye_line": (_HIGH, _LOW)})
+def head_vertical_position(sitter: Sitter, profile: Profile) -> Readings:
+    return {"eye_line": placement(sitter.face, sitter.detection.frame)["head_vertical_position"]}
 
 
-def head_horizontal_position(sitter: Sitter, profile: Profile) -> Finding:
-    left, right = _OFF_CENTRE.format("left"), _OFF_CENTRE.format("right")
-    return _judge("head_horizontal_position", sitter, profile.geometry.head_horizontal_position, left, right)
+@check("Centring", Part.CENTRE_LINE, {"centre": (_LEFT, _RIGHT)})
+def head_horizontal_position(sitter: Sitter, profile: Profile) -> Readings:
+    return {"centre": placement(sitter.face, sitter.detection.frame)["head_horizontal_position"]}
 
 
-def head_width(sitter: Sitter, profile: Profile) -> Finding:
-    return _judge("head_width", sitter, profile.geometry.head_width, _TOO_SMALL, _TOO_LARGE)
+@check("Head width", Part.EARS, {"width": (_SMALL, _LARGE)}, needs=_SIZE_NEEDS)
+def head_width(sitter: Sitter, profile: Profile) -> Readings:
+    return {"width": placement(sitter.face, sitter.detection.frame)["head_width"]}
 
 
-def head_height(sitter: Sitter, profile: Profile) -> Finding:
+@check("Head height", Part.CROWN, {"height": (_SMALL, _LARGE), "overhang": _CUT_OFF}, needs=_SIZE_NEEDS)
+def head_height(sitter: Sitter, profile: Profile) -> Readings:
     frame, head = sitter.detection.frame, sitter.face.head
-    size = _judge("head_height", sitter, profile.geometry.head_height, _TOO_SMALL, _TOO_LARGE)
+    height = placement(sitter.face, frame)["head_height"]
     # A head of the right size and eye line can still lose its chin or crown.
     rows = [(frame.transform.point(end).y + 0.5) / frame.height for end in (head.crown, head.chin)]
     overhang = max(-min(rows), max(rows) - 1)
-    if size.outcome is Outcome.FAIL or overhang <= 0:
-        return size
-    return Finding.judge(
-        "head_height",
-        value=overhang,
-        unit="ratio",
-        limit=Limit(max=0),
-        error=placement_error("head_height", Limit()),
-        advice="The frame cuts off the top of the head or the chin. Retake the photo from further back.",
-    )
-
-
-def _judge(check: Placement, sitter: Sitter, limit: Limit, if_below: str, if_above: str) -> Finding:
-    value = placement(sitter.face, sitter.detection.frame)[check]
-    advice = if_above if limit.nearer_max(value) else if_below
-    error = placement_error(check, limit)
-    return Finding.judge(check, value=value, unit="ratio", limit=limit, error=error, advice=advice)
+    return {"height": height, "overhang": overhang} if overhang > 0 else {"height": height}

@@ -1,44 +1,62 @@
-"""The picture's shape, pixel size, file size and coding. Reports the first rule that is broken."""
-
-from collections.abc import Iterator
+"""The picture's shape, pixel size, file size and coding."""
 
 from passframe.common.limit import Limit
 from passframe.common.profile import Profile
-from passframe.common.report import Finding, Outcome
+from passframe.services.analyzer.advice import Advice, Remedy
+from passframe.services.analyzer.check import Part, Reading, Readings, check
 from passframe.services.analyzer.sitter import Sitter
 
+_SHAPE = Advice(
+    "wrong_shape", "Wrong shape", "The photo's width over its height must be {limit}. Crop it.", Remedy.CROP
+)
+_MARGIN = Advice(
+    "no_margin",
+    "Too little margin",
+    "The photo lacks the margin around your head for this crop. Retake it from further back.",
+)
+_WIDTH = Advice("wrong_width", "Wrong size", "The photo's width must be {limit} pixels.", Remedy.CROP)
+_HEIGHT = Advice("wrong_height", "Wrong size", "The photo's height must be {limit} pixels.", Remedy.CROP)
+_BYTES = Advice("wrong_file_size", "Wrong file size", "The file's size must be {limit} bytes.", Remedy.CROP)
+_FORMAT = Advice(
+    "wrong_format", "Wrong file format", "The file is {format}. Save it as {allowed}.", Remedy.CROP
+)
+_NO_FILE = Advice(
+    "needs_file", "Not measured", "The file's size and coding need the file, not an array.", Remedy.INSPECT
+)
 
-def image_format(sitter: Sitter, profile: Profile) -> Finding:
-    findings = list(_findings(sitter, profile))
-    return next((finding for finding in findings if finding.outcome is not Outcome.PASS), findings[0])
 
-
-def _findings(sitter: Sitter, profile: Profile) -> Iterator[Finding]:
+@check(
+    "Shape and file",
+    Part.FRAME,
+    {
+        "aspect": _SHAPE,
+        "padding": _MARGIN,
+        "width": _WIDTH,
+        "height": _HEIGHT,
+        "bytes": _BYTES,
+        "format_allowed": _FORMAT,
+    },
+)
+def image_format(sitter: Sitter, profile: Profile) -> Readings:
     frame, source, rules = sitter.detection.frame, sitter.detection.source, profile.file
-    # Whole pixels cannot hit a ratio exactly: allow the one pixel that rounding costs.
-    slack = 1 / frame.height
-    aspect = frame.width / frame.height
-    if -slack <= rules.aspect.margin(aspect) < 0:
-        aspect = min(max(aspect, rules.aspect.low), rules.aspect.high)
-    shape = f"The photo has the wrong shape: its width over its height must be {rules.aspect}. Crop it."
-    yield _rule(aspect, "ratio", rules.aspect, shape)
+    readings: dict[str, float | Reading] = {"aspect": _aspect(frame.width, frame.height, rules.aspect)}
     if frame.is_crop:  # the crop's file is written to the profile's rules, if the photo can fill it
-        margin = "The photo lacks the margin around the head for this crop. Retake it from further back."
-        yield _rule(0 if profile.crop.pad else frame.missing, "ratio", Limit(max=0), margin)
-        return
-    yield _rule(source.width, "px", rules.width, f"The photo's width must be {rules.width} pixels.")
-    yield _rule(source.height, "px", rules.height, f"The photo's height must be {rules.height} pixels.")
-    if source.format == "RAW":
-        if rules.formats or rules.bytes != Limit():
-            yield Finding.not_assessed(
-                "image_format", "The file's size and coding need the file, not an array."
-            )
-        return
-    yield _rule(source.byte_count, "bytes", rules.bytes, f"The file's size must be {rules.bytes} bytes.")
-    if rules.formats and source.format not in rules.formats:
-        advice = f"The file is {source.format}. Save it as {' or '.join(rules.formats)}."
-        yield Finding("image_format", Outcome.FAIL, score=0.0, advice=advice)
+        return readings if profile.crop.pad else readings | {"padding": frame.missing}
+    readings |= {"width": source.width, "height": source.height}
+    if source.format != "RAW":
+        readings["bytes"] = source.byte_count
+    elif rules.bytes != Limit():
+        readings["bytes"] = Reading(advice=_NO_FILE)
+    if rules.formats:
+        advice = _FORMAT.filled(format=source.format, allowed=" / ".join(rules.formats))
+        allowed = Reading(source.format in rules.formats, advice=advice)
+        readings["format_allowed"] = Reading(advice=_NO_FILE) if source.format == "RAW" else allowed
+    return readings
 
 
-def _rule(value: float, unit: str, limit: Limit, advice: str) -> Finding:
-    return Finding.rule("image_format", value=value, unit=unit, limit=limit, advice=advice)
+def _aspect(width: int, height: int, limit: Limit) -> Reading:
+    """Whole pixels cannot hit a ratio exactly, so the one pixel that rounding costs is allowed."""
+    aspect = width / height
+    if -1.001 / height < limit.margin(aspect) < 0:
+        return Reading(aspect, estimate=min(max(aspect, limit.low), limit.high))
+    return Reading(aspect)

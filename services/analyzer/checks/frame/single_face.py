@@ -1,23 +1,21 @@
 """Exactly one face in the frame."""
 
-from passframe.common.limit import Limit
 from passframe.common.profile import Profile
-from passframe.common.report import Finding
+from passframe.services.analyzer.advice import NO_FACE, Advice
+from passframe.services.analyzer.check import Part, Readings, check
 from passframe.services.analyzer.sitter import Sitter
 
+_OTHERS = Advice(
+    "more_faces", "More than one face", "Retake the photo with nobody else in it, and no picture of a face."
+)
+_UNCLEAR = Advice(
+    "face_unclear",
+    "Face unclear",
+    "Your face could not be seen clearly. Face the camera with nothing in the way.",
+)
 
-def single_face(sitter: Sitter, profile: Profile) -> Finding:
+
+@check("One face", Part.FRAME, {"faces": (NO_FACE, _OTHERS)})
+def single_face(sitter: Sitter, profile: Profile) -> Readings:
     others = len(sitter.detection.rivals)
-    if not others and not sitter.face.clear:
-        advice = "No face could be seen clearly. Face the camera with nothing in the way."
-        return Finding.not_assessed("single_face", advice)
-    return count_faces(1 + others)
-
-
-def count_faces(count: int) -> Finding:
-    advice = (
-        "Retake the photo with nobody else in it, and no picture of a face."
-        if count
-        else "No face was found. Retake the photo with the face in full view, or mark the eyes."
-    )
-    return Finding.rule("single_face", value=count, unit="faces", limit=Limit(1, 1), advice=advice)
+    return {"faces": 1 + others} if others or sitter.face.clear else _UNCLEAR

@@ -3,39 +3,43 @@
 import cv2
 import numpy as np
 
-from passframe.common.limit import Limit
 from passframe.common.profile import Profile
-from passframe.services.analyzer.checks.gauge import Gauge, Readings
+from passframe.common.rules import default_rule
+from passframe.services.analyzer.advice import Advice, Remedy
+from passframe.services.analyzer.check import Part, Readings, check
 from passframe.services.analyzer.checks.image.grid import bends, patches, periodicity
 from passframe.services.analyzer.colour import Levels
 from passframe.services.analyzer.sitter import Sitter
 
-_ADVICE = "The photo is compressed too hard. Send the camera's original, and save it at high quality."
-
-# With libjpeg's tables, quality 45 and up passes, and 26 and down fails.
-_STEP = Gauge("JPEG's mean step for coarse detail", "level", Limit(max=22), 6, _ADVICE)
-# Specimen chips spend 700 to 1,400.
-_BYTES = Gauge("bytes in a square eye distance", "bytes", Limit(min=250), 100, _ADVICE)
-_BANDING = Gauge("gaps between the skin's colours", "ratio", Limit(max=0.2), 0.1, _ADVICE)
-_BLOCKS = Gauge("share of the fine detail on a grid", "ratio", Limit(max=0.23), 0.03, _ADVICE)
+_HARD = Advice(
+    "over_compressed",
+    "Compressed too hard",
+    "The photo is compressed too hard. Send the camera's original, and save it at high quality.",
+    Remedy.RESEND,
+)
 
 _LOSSY_WITHOUT_TABLES = ("JPEG2000", "WEBP", "HEIF")
 
 
+@check(
+    "Compression", Part.FRAME, {"banding": _HARD, "blocks": _HARD, "jpeg_step": _HARD, "face_bytes": _HARD}
+)
 def compression(sitter: Sitter, profile: Profile) -> Readings:
     source = sitter.detection.source
     # Coarse JPEG rounds colours to a few values, and neither resaving nor resizing fills the gaps.
     # A flat-coloured scarf leaves gaps too, so the blocks must also show.
     _, red, blue = cv2.split(cv2.cvtColor(sitter.complexion.colours[None], cv2.COLOR_RGB2YCrCb))
     banding = _gaps(Levels(red)) + _gaps(Levels(blue))
-    if banding < _BANDING.limit.high - _BANDING.error:
-        readings = {_BANDING: banding}
+    if default_rule("compression", "banding").passes(banding):
+        readings = {"banding": banding}
     else:
-        readings = {_BLOCKS: sum(periodicity(np.minimum(bends(patch), 8)) for patch in patches(sitter)) / 2}
+        readings = {"blocks": sum(periodicity(np.minimum(bends(patch), 8)) for patch in patches(sitter)) / 2}
     if len(source.quantisation) == 64:
-        readings[_STEP] = float(np.reshape(source.quantisation, (8, 8))[:3, :3].mean())
+        readings["jpeg_step"] = float(np.reshape(source.quantisation, (8, 8))[:3, :3].mean())
     elif source.format in _LOSSY_WITHOUT_TABLES:
-        readings[_BYTES] = source.byte_count * sitter.face.eyes.distance**2 / (source.width * source.height)
+        readings["face_bytes"] = (
+            source.byte_count * sitter.face.eyes.distance**2 / (source.width * source.height)
+        )
     return readings
 
 

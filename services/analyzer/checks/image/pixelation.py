@@ -6,19 +6,23 @@ import cv2
 import numpy as np
 
 from passframe.common.arrays import Pixels
-from passframe.common.limit import Limit
 from passframe.common.profile import Profile
-from passframe.services.analyzer.checks.gauge import Gauge, Readings
+from passframe.services.analyzer.advice import Advice, Remedy
+from passframe.services.analyzer.check import Part, Readings, check
 from passframe.services.analyzer.checks.image.grid import WINDOW, patches, periodicity, steps
 from passframe.services.analyzer.sitter import Sitter
 
-_ORIGINAL = "Send the original at its full resolution, not an enlargement."
-
-_GRID = Gauge(
-    "share of the edges on a grid", "ratio", Limit(max=0.2), 0.04, f"The photo is pixelated. {_ORIGINAL}"
+_GRID = Advice(
+    "pixelated",
+    "Pixelated",
+    "The photo is pixelated. Send the original at its full resolution, not an enlargement.",
+    Remedy.RESEND,
 )
-_FINEST = Gauge(
-    "finest detail over middling", "dB", Limit(min=-23), 4, f"The face has too little detail. {_ORIGINAL}"
+_SMOOTH = Advice(
+    "too_little_detail",
+    "Too little detail",
+    "Your face has too little detail. Send the original at its full resolution, not an enlargement.",
+    Remedy.RESEND,
 )
 
 _STRONGEST = 40  # levels; a cap, so that one bold edge cannot pass for a grid
@@ -30,17 +34,20 @@ _WAVES = np.arange(WINDOW.size).reshape(WINDOW.shape)[:, : _CYCLES.shape[1]].tak
 _WAVE_CYCLES = np.sort(_CYCLES, axis=None)
 
 
+@check(
+    "Pixelation",
+    Part.FRAME,
+    {"grid": _GRID, "finest_detail": _SMOOTH},
+    causes=("low_resolution", "over_compressed"),
+)
 def pixelation(sitter: Sitter, profile: Profile) -> Readings:
-    both_ways, share = patches(sitter), 1.0
-    for patch in both_ways:  # stripes and spectacles repeat in one direction only
-        share = min(share, periodicity(np.minimum(steps(patch), _STRONGEST)))
-        if share < _GRID.limit.high - _GRID.error:
-            break
+    both_ways = patches(sitter)  # stripes and spectacles repeat in one direction only
+    share = min(periodicity(np.minimum(steps(patch), _STRONGEST)) for patch in both_ways)
     eye_distance = sitter.face.eyes.distance * sitter.closeup.transform.scale
     # A chip's JPEG 2000 drops that band by design, and `eye_distance` speaks for a face too small to hold it.
     if sitter.detection.source.format == "JPEG2000" or eye_distance < 2 * _FINE_BAND[1]:
-        return {_GRID: share}
-    return {_GRID: share, _FINEST: _finest(both_ways[0][1:-1, 1:-1], eye_distance)}
+        return {"grid": share}
+    return {"grid": share, "finest_detail": _finest(both_ways[0][1:-1, 1:-1], eye_distance)}
 
 
 def _finest(patch: Pixels, eye_distance: float) -> float:

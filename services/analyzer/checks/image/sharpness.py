@@ -7,14 +7,16 @@ import cv2
 import numpy as np
 
 from passframe.common.arrays import Floats
-from passframe.common.limit import Limit
 from passframe.common.profile import Profile
-from passframe.services.analyzer.checks.gauge import Gauge, Readings
+from passframe.services.analyzer.advice import Advice
+from passframe.services.analyzer.check import Part, Readings, check
 from passframe.services.analyzer.sitter import Sitter
 
-_ADVICE = "The face is blurred. Focus on the eyes, keep still, and send the original, not an enlargement."
-
-_DETAIL = Gauge("fine detail over coarse", "ratio", Limit(min=0.082), 0.012, _ADVICE)
+_BLURRED = Advice(
+    "blurred",
+    "Blurred",
+    "Your face is blurred. Focus on the eyes, keep still, and send the original, not an enlargement.",
+)
 
 _FEATURES = np.s_[76:212, 52:172]  # of the aligned face: brows to mouth
 _COARSE = 3  # steps
@@ -24,13 +26,19 @@ _STEPS = [(count * down, count * right) for count in (1, _COARSE) for down, righ
 _NOISE_TO_EDGE = 5  # Gaussian noise: its 97th percentile over its 30th, less a tenth for the skin's grain
 
 
+@check(
+    "Sharpness",
+    Part.FRAME,
+    {"detail": _BLURRED},
+    causes=("low_resolution", "too_dark", "pixelated", "over_compressed"),
+)
 def sharpness(sitter: Sitter, profile: Profile) -> Readings:
     bends = _bends(cv2.GaussianBlur(sitter.grey[_FEATURES].astype(np.float32), (3, 3), 0.6))
     edges, noise = _quantiles(bends, 0.97), _quantiles(bends[:, ::4], 0.3)
     fine, coarse = np.sqrt(np.maximum(edges**2 - (_NOISE_TO_EDGE * noise) ** 2, 0)).reshape(2, -1)
     # However smooth a picture is, its bend over one step is a ninth of that over three.
     detail = (fine / np.maximum(coarse, 1) - _COARSE**-2) * list(_DIRECTIONS.values())
-    return {_DETAIL: max(detail.min(), 0)}
+    return {"detail": max(detail.min(), 0)}
 
 
 def _bends(grey: Floats) -> Floats:

@@ -8,17 +8,23 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from passframe.common.limit import Limit
 from passframe.common.profile import Profile
-from passframe.services.analyzer.checks.gauge import Gauge, Readings
+from passframe.services.analyzer.advice import Advice
+from passframe.services.analyzer.blind_spots import EYES, MOUTH
+from passframe.services.analyzer.check import Part, Readings, check
 from passframe.services.analyzer.complexion import oval
 from passframe.services.analyzer.sitter import Sitter
 
-_ADVICE = "A shadow lies across the face. Light it evenly from the front and both sides."
-
-_SIDES = Gauge("darker side over lighter", "ratio", Limit(min=0.68), 0.07, _ADVICE)
-_BROW = Gauge("brow over cheeks", "ratio", Limit(min=0.68), 0.07, _ADVICE)
-_JAW = Gauge("jaw over cheeks", "ratio", Limit(min=0.58), 0.08, _ADVICE)
+_SHADOW = Advice(
+    "face_shadow",
+    "Shadow on the face",
+    "A shadow lies across your face. Light it evenly from the front and both sides.",
+)
+_TURNED = Advice(
+    "light_not_judged",
+    "Head turned",
+    "Your head is turned too far to judge the light on it. Face the camera.",
+)
 
 _MOST_YAW = 15  # degrees; further round, the two sides are no longer mirror images
 _COUNT = 64  # pixels read from each zone
@@ -48,9 +54,16 @@ def _indices(shape: tuple[float, float, float, float]) -> NDArray[np.intp]:
 _INDICES = np.array([_indices(shape) for shape, _ in _ZONES])
 
 
+@check(
+    "Light on the face",
+    Part.FACE,
+    {"sides": _SHADOW, "brow": _SHADOW, "jaw": _SHADOW},
+    needs=(EYES, MOUTH),
+    causes=("face_covered", "dark_lenses", "hair_over_eyes", "turn_left", "turn_right"),
+)
 def face_shadow(sitter: Sitter, profile: Profile) -> Readings:
     if abs(sitter.face.pose.yaw or 0) > _MOST_YAW:
-        return "The head is turned too far to judge the light on it."
+        return _TURNED
     red = cv2.extractChannel(sitter.complexion.pixels, 0)  # which blushes and freckles change least
     detail = cv2.absdiff(red, cv2.blur(red, (5, 5)))
     level = np.sort(red.take(_INDICES), kind="stable")[..., _COUNT // 2] + 1.0
@@ -60,7 +73,7 @@ def face_shadow(sitter: Sitter, profile: Profile) -> Readings:
     # The lighter side over the darker cheek, so that light from one side is not counted again.
     forehead, bridge, _, _, lower_cheek, chin = np.where(bare, lighter / darker[2], 1)
     return {
-        _SIDES: (darker / lighter)[bare].min(),
-        _BROW: min(forehead, bridge),
-        _JAW: min(chin, lower_cheek + 0.1),  # a beard's shade lies deepest on the lower cheeks
+        "sides": (darker / lighter)[bare].min(),
+        "brow": min(forehead, bridge),
+        "jaw": min(chin, lower_cheek + 0.1),  # a beard's shade lies deepest on the lower cheeks
     }

@@ -3,19 +3,31 @@
 import cv2
 import numpy as np
 
-from passframe.common.limit import Limit
 from passframe.common.profile import Profile
-from passframe.services.analyzer.checks.gauge import Gauge, Readings
+from passframe.services.analyzer.advice import Advice
+from passframe.services.analyzer.blind_spots import EYES
+from passframe.services.analyzer.check import Part, Readings, check
 from passframe.services.analyzer.sitter import Sitter
 
-_ADVICE = "The eyes are red from the flash. Move the flash away from the lens, or brighten the room."
-
-_REDNESS = Gauge("redness of the pupil", "level", Limit(max=36), 8, _ADVICE)
+_RED = Advice(
+    "red_eyes",
+    "Red eyes",
+    "Your eyes are red from the flash. Move the flash away from the lens, or brighten the room.",
+)
+_GREY = Advice(
+    "red_eye_in_grey", "Not measured", "Red eyes do not show in a grey photo. Send it in full colour."
+)
 
 # Pixels of the aligned face that are searched: round the pupil where it was found, or else the eye's centre.
 _PUPIL, _IRIS = (7, 7), (13, 9)
+_LEAST_COLOUR = 3  # levels between a pixel's channels; rounding in a colour profile leaves less
 
 
+def _colour(sitter: Sitter) -> Advice | None:
+    return _GREY if np.ptp(sitter.complexion.colours, axis=1).max() < _LEAST_COLOUR else None
+
+
+@check("Pupils", Part.EYES, {"redness": _RED}, needs=(EYES, _colour), causes=("colour_cast",))
 def red_eye(sitter: Sitter, profile: Profile) -> Readings:
     face, aligned = sitter.face, sitter.aligned
     eyes = np.array([face.eyes.image_left, face.eyes.image_right])
@@ -26,4 +38,4 @@ def red_eye(sitter: Sitter, profile: Profile) -> Readings:
     # Brown irises and eyelids are reddish too, but hardly more than the skin is, and they lean to yellow.
     skin = sitter.complexion.skin
     usual = np.clip(skin[0] / max(skin[1], 1), 1.4, 2)
-    return {_REDNESS: (red - usual * np.maximum(green, blue) - np.maximum(green - blue, 0)).max()}
+    return {"redness": (red - usual * np.maximum(green, blue) - np.maximum(green - blue, 0)).max()}

@@ -1,7 +1,6 @@
 """Named members, with the parameters and weights that `training.subject` learned for them."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Generic
@@ -9,8 +8,6 @@ from typing import Generic
 import msgspec
 import numpy as np
 
-from passframe.common.limit import Limit
-from passframe.common.report import Finding, Member, score_of
 from passframe.services.analyzer.checks.subject.readers import Model, Reader, Seen
 from passframe.services.analyzer.fusion import Estimate, Fusion
 
@@ -61,23 +58,3 @@ class Ensemble(Generic[Seen]):
         if fusion is None:
             return None
         return fusion.estimate({name: partial(self.reading, name) for name in fusion.votes}, seen)
-
-
-def judge(
-    check: str, estimate: Estimate, *, unit: str, limit: Limit, advice: str, least_error: float = 0
-) -> Finding:
-    """The finding for a quantity that cannot be negative, with what each member would have scored alone."""
-    value, error = max(estimate.value, 0), max(estimate.error, least_error)
-    members = estimate.members(lambda own: score_of(limit.margin(max(own, 0)) / error))
-    return Finding.judge(
-        check, value=value, unit=unit, limit=limit, error=error, advice=advice, members=members
-    )
-
-
-def explain(**axes: tuple[Estimate, Callable[[float], float]]) -> tuple[Member, ...]:
-    """The members of several ensembles, each scored in its own way, as those of one finding."""
-    return tuple(
-        replace(member, name=f"{axis}_{member.name}", weight=member.weight / len(axes))
-        for axis, (estimate, score) in axes.items()
-        for member in estimate.members(score)
-    )

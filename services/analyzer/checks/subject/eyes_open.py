@@ -6,20 +6,18 @@ import numpy as np
 
 from passframe.common.arrays import Pixels
 from passframe.common.boosting import Pool
-from passframe.common.limit import Limit
 from passframe.common.profile import Profile
-from passframe.common.report import Finding
-from passframe.services.analyzer.check import NEEDS_LANDMARKS
-from passframe.services.analyzer.checks.subject.ensemble import Ensemble, judge
+from passframe.services.analyzer.advice import NEEDS_LANDMARKS, Advice
+from passframe.services.analyzer.blind_spots import EYES
+from passframe.services.analyzer.check import Part, Readings, check
+from passframe.services.analyzer.checks.subject.ensemble import Ensemble
 from passframe.services.analyzer.checks.subject.features import eye_gradients, iris_activations
 from passframe.services.analyzer.checks.subject.iris_finder import find_iris
 from passframe.services.analyzer.checks.subject.patches import Eye, shrunk
 from passframe.services.analyzer.checks.subject.readers import Boost, Probe, Reader
 from passframe.services.analyzer.sitter import Sitter
 
-# Shut eyes of the calibration people reach 0.135, and their narrowest open ones in studio portraits 0.3.
-# The band is the error over both kinds: deep-set lids can look like irises, and a squint like a blink.
-LIMIT, _LEAST_ERROR = Limit(min=0.18), 0.045
+_CLOSED = Advice("eyes_closed", "Eyes closed", "Keep both eyes open.")
 
 
 def lid_gap(eye: Eye) -> float | None:
@@ -49,11 +47,15 @@ EYE: Ensemble[Eye] = Ensemble(
 )
 
 
-def eyes_open(sitter: Sitter, profile: Profile) -> Finding:
+@check(
+    "Eyes",
+    Part.EYES,
+    {"lid_gap": _CLOSED},
+    needs=(EYES,),
+    causes=("dark_lenses", "hair_over_eyes", "lens_glare", "smiling"),
+)
+def eyes_open(sitter: Sitter, profile: Profile) -> Readings:
     left, right = (EYE.estimate(eye, landmarks=bool(sitter.face.landmarks)) for eye in Eye.pair(sitter))
     if left is None or right is None:
-        return Finding.not_assessed("eyes_open", NEEDS_LANDMARKS)
-    worse = min(left, right, key=lambda eye: eye.value)
-    return judge(
-        "eyes_open", worse, unit="ratio", limit=LIMIT, least_error=_LEAST_ERROR, advice="Keep both eyes open."
-    )
+        return NEEDS_LANDMARKS
+    return {"lid_gap": min(left, right, key=lambda eye: eye.value).reading}

@@ -1,16 +1,14 @@
 """Yaw, pitch and roll against the profile's limits (Storer et al., section 2.2.1)."""
 
 import math
-from dataclasses import replace
-from functools import partial
 
 from passframe.common.arrays import Pixels
 from passframe.common.boosting import Pool
-from passframe.common.limit import Limit
 from passframe.common.profile import Profile
-from passframe.common.report import Finding, Outcome
-from passframe.services.analyzer.check import NEEDS_LANDMARKS
-from passframe.services.analyzer.checks.subject.ensemble import Ensemble, explain
+from passframe.services.analyzer.advice import NEEDS_LANDMARKS, Advice, Remedy
+from passframe.services.analyzer.blind_spots import EYES, MOUTH
+from passframe.services.analyzer.check import Part, Reading, Readings, check
+from passframe.services.analyzer.checks.subject.ensemble import Ensemble
 from passframe.services.analyzer.checks.subject.features import (
     face_gradients,
     mesh_activations,
@@ -18,9 +16,45 @@ from passframe.services.analyzer.checks.subject.features import (
 )
 from passframe.services.analyzer.checks.subject.patches import face_patch, shrunk
 from passframe.services.analyzer.checks.subject.readers import Boost, Folded, Probe, Reader, Sided
+from passframe.services.analyzer.fusion import Estimate
 from passframe.services.analyzer.sitter import Sitter
 
-_ROLL_ERROR = 1.0  # degrees: twice the spread against London's marked eye corners
+# Each pair is for a negative angle and for a positive one. Left and right are the sitter's own.
+_TURN = (
+    Advice("turn_left", "Head turned", "Turn a little to your left, to face the camera."),
+    Advice("turn_right", "Head turned", "Turn a little to your right, to face the camera."),
+)
+_NOD = (
+    Advice("raise_chin", "Chin down", "Raise your chin, and keep the camera at eye level."),
+    Advice("lower_chin", "Chin up", "Lower your chin, and keep the camera at eye level."),
+)
+_TILT = (
+    Advice(
+        "tilt_left", "Head tilted", "Tilt your head towards your left shoulder, until your eyes are level."
+    ),
+    Advice(
+        "tilt_right", "Head tilted", "Tilt your head towards your right shoulder, until your eyes are level."
+    ),
+)
+_ON_ITS_SIDE = (
+    Advice(
+        "rotate_clockwise",
+        "Photo on its side",
+        "The photo is on its side. Turn it a quarter turn clockwise.",
+        Remedy.RESEND,
+    ),
+    Advice(
+        "rotate_anticlockwise",
+        "Photo on its side",
+        "The photo is on its side. Turn it a quarter turn anticlockwise.",
+        Remedy.RESEND,
+    ),
+)
+_UPSIDE_DOWN = Advice(
+    "upside_down", "Photo upside down", "The photo is upside down. Turn it half a turn.", Remedy.RESEND
+)
+
+_ROLL_UNCERTAINTY = 0.5  # degrees: the spread against London's marked eye corners
 _LYING_DOWN = 60  # degrees of roll: past this it is the photo that is turned, not the head
 # What applicants do, in degrees: most face the camera, and the rest may look anywhere.
 _FACING_SHARE, _FACING_SPREAD, _ASTRAY_SPREAD = 0.9, 2.5, 20.0
@@ -59,26 +93,30 @@ PITCH: Ensemble[Sitter] = Ensemble(
 )
 
 
-def frontal_pose(sitter: Sitter, profile: Profile) -> Finding:
-    """The worst of the three angles decides, and the advice covers each that is off."""
-    roll = _roll(sitter.face.pose.roll, profile.pose.roll)
-    if abs(sitter.face.pose.roll) > _LYING_DOWN:
-        return roll
+@check("Head pose", Part.POSE, {"yaw": _TURN, "pitch": _NOD, "roll": _TILT}, needs=(EYES, MOUTH))
+def frontal_pose(sitter: Sitter, profile: Profile) -> Readings:
+    roll = sitter.face.pose.roll
+    if abs(roll) > _LYING_DOWN:
+        advice = _UPSIDE_DOWN if abs(roll) > 135 else _ON_ITS_SIDE[roll > 0]
+        return {"roll": Reading(roll, _ROLL_UNCERTAINTY, advice=advice)}
     landmarks = sitter.face.landmarks is not None
-    yaw, pitch = YAW.estimate(sitter, landmarks=landmarks), PITCH.estimate(sitter, landmarks=landmarks)
-    if yaw is None or pitch is None:
-        return roll if roll.outcome is Outcome.FAIL else Finding.not_assessed(roll.check, NEEDS_LANDMARKS)
-    side, lean = "left" if yaw.value < 0 else "right", "Raise" if pitch.value < 0 else "Lower"
-    turn = f"Turn the head to the sitter's own {side}, to face the camera."
-    nod = f"{lean} the chin, and hold the camera at eye level."
-    judge_yaw = partial(_angle, yaw.error, profile.pose.yaw, turn, landmarks)
-    judge_pitch = partial(_angle, pitch.error, profile.pose.pitch, nod, landmarks)
-    angles = sorted([judge_yaw(yaw.value), judge_pitch(pitch.value), roll], key=_score)
-    members = explain(
-        yaw=(yaw, lambda angle: _score(judge_yaw(angle))),
-        pitch=(pitch, lambda angle: _score(judge_pitch(angle))),
-    )
-    return replace(angles[0], advice=" ".join(f.advice for f in angles if f.advice), members=members)
+    return {
+        "yaw": _angle(YAW.estimate(sitter, landmarks=landmarks), landmarks),
+        "pitch": _angle(PITCH.estimate(sitter, landmarks=landmarks), landmarks),
+        "roll": Reading(roll, _ROLL_UNCERTAINTY),
+    }
+
+
+def _angle(fused: Estimate | None, landmarks: bool) -> Reading:
+    if fused is None:
+        return Reading(advice=NEEDS_LANDMARKS)
+    if (
+        not landmarks
+    ):  # pixels alone read so roughly that shrinking would pass a turned head on the prior's word
+        return fused.reading
+    angle, error = likeliest(fused.value, fused.error)
+    members = {name: (likeliest(own, fused.error)[0], weight) for name, (own, weight) in fused.parts.items()}
+    return Reading(fused.value, uncertainty=fused.error, band=error, estimate=angle, members=members)
 
 
 def likeliest(reading: float, error: float) -> tuple[float, float]:
@@ -96,29 +134,3 @@ def likeliest(reading: float, error: float) -> tuple[float, float]:
     return facing * means[0] + (1 - facing) * means[1], error * _FACING_SPREAD / math.hypot(
         _FACING_SPREAD, error
     )
-
-
-def _score(finding: Finding) -> float:
-    return finding.score or 0
-
-
-def _angle(error: float, most: float, advice: str, landmarks: bool, reading: float) -> Finding:
-    # Pixels alone read so roughly that shrinking would pass a turned head on the prior's word.
-    angle, error = likeliest(reading, error) if landmarks else (reading, error)
-    return _judge(angle, error, most, advice)
-
-
-def _roll(roll: float, most: float) -> Finding:
-    if abs(roll) > 135:
-        advice = "The photo is upside down. Turn it half a turn."
-    elif abs(roll) > _LYING_DOWN:
-        advice = f"The photo is on its side. Turn it a quarter turn {'anti' if roll > 0 else ''}clockwise."
-    else:
-        shoulder = "right" if roll > 0 else "left"
-        advice = f"Tilt the head towards the sitter's own {shoulder} shoulder, until the eyes are level."
-    return _judge(roll, _ROLL_ERROR, most, advice)
-
-
-def _judge(angle: float, error: float, most: float, advice: str) -> Finding:
-    limit = Limit(-most, most)
-    return Finding.judge("frontal_pose", value=angle, unit="deg", limit=limit, error=error, advice=advice)

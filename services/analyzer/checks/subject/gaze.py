@@ -8,18 +8,22 @@ import cv2
 import numpy as np
 
 from passframe.common.arrays import Floats
-from passframe.common.limit import Limit
 from passframe.common.profile import Profile
-from passframe.common.report import Finding, score_of
-from passframe.services.analyzer.check import NEEDS_LANDMARKS
-from passframe.services.analyzer.checks.subject.ensemble import Ensemble, explain
+from passframe.services.analyzer.advice import NEEDS_LANDMARKS, Advice
+from passframe.services.analyzer.blind_spots import EYES
+from passframe.services.analyzer.check import Part, Reading, Readings, check
+from passframe.services.analyzer.checks.subject.ensemble import Ensemble
 from passframe.services.analyzer.checks.subject.eyes_open import lid_gap
 from passframe.services.analyzer.checks.subject.features import eye_gradients, iris_activations
 from passframe.services.analyzer.checks.subject.patches import Eye
 from passframe.services.analyzer.checks.subject.readers import Probe
 from passframe.services.analyzer.sitter import Sitter
 
-LIMIT = Limit(max=8)  # no standard gives a figure; a glance of 10° then lies an error past it
+_AWAY = Advice("looking_away", "Looking away", "Look straight into the lens.")
+_HIDDEN = Advice(
+    "irises_hidden", "Irises hidden", "Your irises are hidden. Open both eyes, and look into the lens."
+)
+
 _LEAST_LID_GAP = 0.1  # of the eye's width: through less, no iris shows
 
 
@@ -76,25 +80,34 @@ def _ensemble(name: str, *, sideways: bool) -> Ensemble[Sitter]:
 GAZE_ACROSS, GAZE_UP = _ensemble("gaze_across", sideways=True), _ensemble("gaze_up", sideways=False)
 
 
-def gaze(sitter: Sitter, profile: Profile) -> Finding:
+@check(
+    "Gaze",
+    Part.GAZE,
+    {"angle": _AWAY},
+    needs=(EYES,),
+    causes=(
+        "eyes_closed",
+        "dark_lenses",
+        "hair_over_eyes",
+        "turn_left",
+        "turn_right",
+        "raise_chin",
+        "lower_chin",
+    ),
+)
+def gaze(sitter: Sitter, profile: Profile) -> Readings:
     landmarks = sitter.face.landmarks is not None
     across, up = (axis.estimate(sitter, landmarks=landmarks) for axis in (GAZE_ACROSS, GAZE_UP))
     if across is None or up is None:
-        return Finding.not_assessed("gaze", NEEDS_LANDMARKS)
+        return NEEDS_LANDMARKS
     if min(lid_gap(eye) or 0 for eye in Eye.pair(sitter)) < _LEAST_LID_GAP:
-        return Finding.not_assessed("gaze", "The irises are hidden. Open both eyes, and look into the lens.")
+        return _HIDDEN
     # The lids follow a look up or down and hide most of it. It counts only as far as it can be trusted.
     trust = min(across.error / up.error, 1)
-
-    def score(degrees: float) -> float:
-        return score_of(LIMIT.margin(abs(degrees)) / across.error)
-
-    return Finding.judge(
-        "gaze",
-        value=math.hypot(across.value, trust * up.value),
-        unit="deg",
-        limit=LIMIT,
-        error=across.error,
-        advice="Look straight into the lens.",
-        members=explain(across=(across, score), up=(up, lambda degrees: score(trust * degrees))),
-    )
+    members = {
+        f"{axis}_{name}": (share * abs(degrees), weight / 2)
+        for axis, estimate, share in (("across", across, 1), ("up", up, trust))
+        for name, (degrees, weight) in estimate.parts.items()
+    }
+    angle = math.hypot(across.value, trust * up.value)
+    return {"angle": Reading(angle, uncertainty=across.error, band=across.error, members=members)}

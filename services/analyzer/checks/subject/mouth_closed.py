@@ -7,17 +7,18 @@ import numpy as np
 
 from passframe.common.arrays import Pixels
 from passframe.common.boosting import Pool
-from passframe.common.limit import Limit
 from passframe.common.profile import Profile
-from passframe.common.report import Finding
-from passframe.services.analyzer.check import NEEDS_LANDMARKS
-from passframe.services.analyzer.checks.subject.ensemble import Ensemble, judge
+from passframe.services.analyzer import blind_spots
+from passframe.services.analyzer.advice import NEEDS_LANDMARKS, Advice
+from passframe.services.analyzer.check import Part, Readings, check
+from passframe.services.analyzer.checks.subject.ensemble import Ensemble
 from passframe.services.analyzer.checks.subject.features import mesh_activations, mouth_gradients
 from passframe.services.analyzer.checks.subject.patches import cut, mouth_centre, mouth_patch, shrunk
 from passframe.services.analyzer.checks.subject.readers import Boost, Eigen, Probe, Reader
 from passframe.services.analyzer.sitter import EYE_MIDPOINT, Sitter
 
-LIMIT = Limit(max=0.04)  # 98 % of the calibration people's closed mouths lie an error below this
+_OPEN = Advice("mouth_open", "Mouth open", "Close your mouth, so that your lips meet.")
+
 _UPPER_LIP, _LOWER_LIP, _CHIN = [82, 13, 312], [87, 14, 317], 152
 # The paper's threshold of 64, as a share of mid-toned skin: a fixed level would take dark skin for a cavity.
 _DARK = 0.4
@@ -61,10 +62,9 @@ MOUTH: Ensemble[Sitter] = Ensemble(
 )
 
 
-def mouth_closed(sitter: Sitter, profile: Profile) -> Finding:
+@check(
+    "Mouth", Part.MOUTH, {"lip_gap": _OPEN}, needs=(blind_spots.MOUTH,), causes=("face_covered", "smiling")
+)
+def mouth_closed(sitter: Sitter, profile: Profile) -> Readings:
     gap = MOUTH.estimate(sitter, landmarks=bool(sitter.face.landmarks))
-    if gap is None:
-        return Finding.not_assessed("mouth_closed", NEEDS_LANDMARKS)
-    return judge(
-        "mouth_closed", gap, unit="ratio", limit=LIMIT, advice="Close the mouth, so that the lips meet."
-    )
+    return {"lip_gap": gap.reading} if gap else NEEDS_LANDMARKS

@@ -1,10 +1,10 @@
 """No smile, with the lips open or closed."""
 
-from passframe.common.limit import Limit
 from passframe.common.profile import Profile
-from passframe.common.report import Finding
-from passframe.services.analyzer.check import NEEDS_LANDMARKS
-from passframe.services.analyzer.checks.subject.ensemble import Ensemble, judge
+from passframe.services.analyzer.advice import NEEDS_LANDMARKS, Advice
+from passframe.services.analyzer.blind_spots import MOUTH
+from passframe.services.analyzer.check import Part, Readings, check
+from passframe.services.analyzer.checks.subject.ensemble import Ensemble
 from passframe.services.analyzer.checks.subject.features import (
     face_gradients,
     mesh_activations,
@@ -14,9 +14,7 @@ from passframe.services.analyzer.checks.subject.features import (
 from passframe.services.analyzer.checks.subject.readers import Probe
 from passframe.services.analyzer.sitter import Sitter
 
-# 0 is a typical neutral face and 1 a typical smile. Neutral calibration portraits reach 0.45, and the slight
-# closed smiles of the issuers' own specimens reach 1.0: between the two, a person must decide.
-LIMIT, _LEAST_ERROR = Limit(max=0.8), 0.3
+_SMILING = Advice("smiling", "Smiling", "Relax your face, and do not smile.")
 
 SMILE: Ensemble[Sitter] = Ensemble(
     "smile",
@@ -30,15 +28,7 @@ SMILE: Ensemble[Sitter] = Ensemble(
 )
 
 
-def neutral_expression(sitter: Sitter, profile: Profile) -> Finding:
+@check("Expression", Part.MOUTH, {"smile": _SMILING}, needs=(MOUTH,), causes=("face_covered",))
+def neutral_expression(sitter: Sitter, profile: Profile) -> Readings:
     smile = SMILE.estimate(sitter, landmarks=bool(sitter.face.landmarks))
-    if smile is None:
-        return Finding.not_assessed("neutral_expression", NEEDS_LANDMARKS)
-    return judge(
-        "neutral_expression",
-        smile,
-        unit="index",
-        limit=LIMIT,
-        least_error=_LEAST_ERROR,
-        advice="Relax the face, and do not smile.",
-    )
+    return {"smile": smile.reading} if smile else NEEDS_LANDMARKS
