@@ -17,7 +17,9 @@ _CELLS = 20  # of the relief, in an eye distance
 _DEPTHS = np.linspace(-1.2, 2.4, 25, dtype=np.float32)  # eye distances behind the eyes: where rays are tested
 
 
-def retaken(pixels: Pixels, face: Face, yaw: float = 0, pitch: float = 0, distance_cm: float = np.inf) -> Pixels:
+def retaken(
+    pixels: Pixels, face: Face, yaw: float = 0, pitch: float = 0, distance_cm: float = np.inf
+) -> Pixels:
     """Turn the head by these degrees, about the point between the ears, and bring the camera this near."""
     assert face.landmarks is not None
     level = face.eyes.levelling(midpoint=(0, -_AIM))

@@ -3,27 +3,27 @@
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
 from passframe.common.arrays import Pixels
-from passframe.common.face import Eyes, Face, Pose
+from passframe.common.detection import Detection
+from passframe.common.face import Eyes, Pose
 from passframe.common.geometry import Point
 from passframe.common.photo import decode
 from passframe.services.analyzer.sitter import Sitter
 from training.clean import DETECTOR
 from training.datasets import Sample, Split, samples
-from training.faults import eyes, mouths
-from training.faults.subject import OPENINGS, SHUTTINGS, TURNINGS, closing_eyes, glance
+from training.detections import cached, detection_of
 from training.subject.cameras import other_camera
-from training.subject.truth import AT_CAMERA, DATASETS, OPEN_EYES, Truth, mirrored, truth_of
+from training.subject.spoilers import SPOILERS
+from training.subject.truth import DATASETS, Truth, mirrored, truth_of
 
-_STUDIO_COPIES = 8  # the few photos that are most like passport photos; the rest come plain and mirrored
-_SHARE_SPOILED = 0.5
-_SHARE_GREY = 0.3  # of the mirrored copies: most grey originals smile, and grey must not come to mean that
-_LIDS_LOWERED = 8  # degrees of looking down, past which an eye is no longer plainly open
+_STUDIO_COPIES = 4  # the few photos that are most like passport photos
+_RARE_FAULTS = ("left_eye", "frown", "raised_brows")
 _MARKING_ERROR = 0.025  # eye distances, each way: how far eyes found without landmarks lie from the truth
 
 
@@ -32,20 +32,17 @@ class Case:
     sample: Sample
     sitter: Sitter
     truth: Truth
-    synthesised: bool = False
+    copy: int = 0  # odd copies are mirrored, and those from 1 on may come from another camera
+    fault: str = ""  # the synthesised one, if any
 
 
-def cases(split: Split) -> Iterator[Case]:
+def cases(*splits: Split) -> Iterator[Case]:
     """Each labelled photo, copies as other cameras would take it, and synthesised faults."""
     for dataset in DATASETS:
-        for sample in samples(dataset, split):
-            if truth := truth_of(sample):
-                yield from _versions(sample, truth)
-
-
-def sitter_in(pixels: Pixels) -> Sitter | None:
-    detection = DETECTOR.detect(pixels)
-    return Sitter.of(detection) if detection.face else None
+        for sample in samples(dataset, *splits):
+            truth = truth_of(sample)
+            for copy in range(_copies(sample, truth)):
+                yield from _Copy(sample, copy).cases(mirrored(truth) if copy % 2 else truth)
 
 
 def without_landmarks(sitter: Sitter, rng: Generator) -> Sitter:
@@ -60,34 +57,66 @@ def without_landmarks(sitter: Sitter, rng: Generator) -> Sitter:
     )
 
 
-def _versions(sample: Sample, truth: Truth) -> Iterator[Case]:
-    original = decode(sample.read(), 675)[1].pixels
-    studio = sample.dataset == "london"
-    for copy in range(_STUDIO_COPIES if studio else 2):
-        rng = np.random.default_rng([zlib.crc32(sample.labels["file"].encode()), copy])
-        pixels, known = (cv2.flip(original, 1), mirrored(truth)) if copy % 2 else (original, truth)
-        if copy % 2 and rng.random() < _SHARE_GREY:
-            pixels = cv2.cvtColor(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
-        if (sitter := sitter_in(pixels)) is None:
-            continue
-        made = [(pixels, known), *_spoiled(pixels, sitter.face, known, rng)]
-        for index, (version, facts) in enumerate(made):
-            if studio and copy > 1:
-                version = other_camera(version, sitter.face.eyes, rng)
-            if seen := sitter if version is pixels else sitter_in(version):
-                yield Case(sample, seen, facts, synthesised=index > 0)
+def _copies(sample: Sample, truth: Truth) -> int:
+    if not truth:
+        return 0
+    if sample.dataset == "london":
+        return _STUDIO_COPIES
+    return 2 if sample.dataset == "pointing04" or any(truth.get(fault) for fault in _RARE_FAULTS) else 1
 
 
-def _spoiled(pixels: Pixels, face: Face, truth: Truth, rng: Generator) -> Iterator[tuple[Pixels, Truth]]:
-    """Faults are made only where the photo is known to be free of them."""
-    at_camera = truth.items() >= AT_CAMERA.items()
-    if at_camera:
-        across, up = degrees = glance(rng, least=3)
-        turned = eyes.turn(pixels, face, TURNINGS[rng.integers(len(TURNINGS))], degrees)
-        yield turned, {"gaze_across": across, "gaze_up": up} | (OPEN_EYES if up > -_LIDS_LOWERED else {})
-    if truth.items() >= OPEN_EYES.items() and rng.random() < _SHARE_SPOILED:
-        sides = closing_eyes(rng)
-        shut = eyes.shut(pixels, face, SHUTTINGS[rng.integers(len(SHUTTINGS))], sides, rng)
-        yield shut, {"left_eye": 0 in sides, "right_eye": 1 in sides}
-    if truth.get("mouth") == 0 and (at_camera or rng.random() < _SHARE_SPOILED / 2):
-        yield mouths.open_mouth(pixels, face, OPENINGS[rng.integers(len(OPENINGS))], rng), {"mouth": 1}
+@dataclass(frozen=True)
+class _Copy:
+    """Nothing is decoded or detected unless the cache lacks it."""
+
+    sample: Sample
+    number: int
+
+    def cases(self, truth: Truth) -> Iterator[Case]:
+        if self._detection.face is None:
+            return
+        plain = (
+            cached(self.sample, f"{self.number}/camera", self._retaken) if self._other else self._detection
+        )
+        if plain.face:
+            yield Case(self.sample, Sitter.of(plain), truth, self.number)
+        for name, spoiler in SPOILERS.items():
+            share = spoiler.shares.get(self.sample.dataset, spoiler.share) if self.number == 0 else 0
+            chosen = self.sample.dataset == "london" or self._rng(f"{name}?").random() < share
+            if chosen and truth.items() >= spoiler.needs.items():
+                detection, known = cached(self.sample, f"{self.number}/{name}", partial(self._spoiled, name))
+                if detection.face:
+                    yield Case(self.sample, Sitter.of(detection), known, self.number, name)
+
+    @property
+    def _other(self) -> bool:
+        return self.number > 1
+
+    @cached_property
+    def _pixels(self) -> Pixels:
+        pixels = decode(self.sample.read(), 675)[1].pixels
+        return cv2.flip(pixels, 1) if self.number % 2 else pixels
+
+    @cached_property
+    def _detection(self) -> Detection:
+        """Of `_pixels`."""
+        if self.number == 0 and self.sample.dataset != "london":  # only London's are decoded smaller
+            return detection_of(self.sample)
+        return cached(self.sample, str(self.number % 2), lambda: _detect(self._pixels))
+
+    def _retaken(self) -> Detection:
+        return _detect(other_camera(self._pixels, self._detection.require_face().eyes, self._rng("camera")))
+
+    def _spoiled(self, name: str) -> tuple[Detection, Truth]:
+        face, rng = self._detection.require_face(), self._rng(name)
+        pixels, truth = SPOILERS[name].spoil(self._pixels, face, rng)
+        return _detect(other_camera(pixels, face.eyes, rng) if self._other else pixels), truth
+
+    def _rng(self, purpose: str) -> Generator:
+        return np.random.default_rng(
+            zlib.crc32(f"{self.sample.labels['file']}/{self.number}/{purpose}".encode())
+        )
+
+
+def _detect(pixels: Pixels) -> Detection:
+    return replace(DETECTOR.detect(pixels), scene=None)  # no Subject check reads it

@@ -1,15 +1,21 @@
-"""What is known about each photo's pose, eyes, mouth, expression and gaze."""
+"""What is known about each photo's pose, proportions, eyes, mouth, expression and gaze."""
 
-import csv
 import math
 from functools import cache
 
-from training.datasets import ROOT, Sample
+from training.datasets import LABELS, Sample, read_rows
 
-DATASETS = ("london", "pointing04", "genki4k", "lfw_mtfl", "lfw_pairs", "us_congress", "orl", "fairface_200")
-# Degrees for yaw, pitch, gaze_across and gaze_up. 1 for a fault in left_eye, right_eye, mouth and smile.
+# Posed for the camera, with the whole head in view.
+PORTRAITS = ("london", "congress_pairs", "us_congress", "generated")
+_SNAPSHOTS = ("fairface", "fairface_200", "lfw_mtfl", "lfw_pairs")
+DATASETS = (*PORTRAITS, *_SNAPSHOTS, "pointing04", "genki4k", "orl")
+# By ensemble. Degrees for yaw, pitch, gaze_across and gaze_up; the logarithm of the ratio for stretch; 1/m for
+# nearness. 1 for a fault in left_eye, right_eye, mouth, smile, frown and raised_brows.
 Truth = dict[str, float]
 
+UNDISTORTED: Truth = {"stretch": 0, "nearness": 0}
+RELAXED_BROWS: Truth = {"frown": 0, "raised_brows": 0}
+FRONTAL: Truth = {"yaw": 0, "pitch": 0}
 OPEN_EYES: Truth = {"left_eye": 0, "right_eye": 0}
 AT_CAMERA: Truth = {"gaze_across": 0, "gaze_up": 0}
 _MEANINGS: dict[tuple[str, str], Truth] = {
@@ -20,6 +26,10 @@ _MEANINGS: dict[tuple[str, str], Truth] = {
     ("gaze", "camera"): AT_CAMERA,
     ("smile", "none"): {"smile": 0},
     ("smile", "smile"): {"smile": 1},
+    ("brows", "relaxed"): RELAXED_BROWS,
+    ("brows", "frown"): {"frown": 1},
+    ("brows", "raised"): {"raised_brows": 1},
+    ("pose", "frontal"): FRONTAL,
 }
 _SIGNED = ("yaw", "gaze_across")
 _WIDEST_GAZE = 15  # degrees
@@ -30,7 +40,8 @@ def truth_of(sample: Sample) -> Truth:
     given, truth = sample.labels, {}
     match sample.dataset:
         case "london" if given["view"] == "front":
-            truth = {"yaw": 0, "pitch": 0, "smile": given["expression"] == "smiling"} | OPEN_EYES | AT_CAMERA
+            truth = FRONTAL | OPEN_EYES | AT_CAMERA | RELAXED_BROWS
+            truth["smile"] = given["expression"] == "smiling"
             if not truth["smile"] or given["model_labelled_teeth_visible"] == "1":
                 truth["mouth"] = truth["smile"]
         case "pointing04":
@@ -42,10 +53,12 @@ def truth_of(sample: Sample) -> Truth:
             truth["smile"] = int(given["smile"])
         case "lfw_mtfl":
             truth = {"smile": int(given["smile"])}
-        case "us_congress":  # official portraits
+        case "us_congress" | "congress_pairs":  # official portraits
             truth = OPEN_EYES | AT_CAMERA
+    if sample.dataset in PORTRAITS + _SNAPSHOTS and given.get("view", "front") == "front":
+        truth = truth | UNDISTORTED
     for feature, judgement in model_labels(sample).items():
-        truth |= _MEANINGS.get((feature, judgement), {})
+        truth = truth | _MEANINGS.get((feature, judgement), {})
     return truth
 
 
@@ -55,8 +68,7 @@ def model_labels(sample: Sample) -> dict[str, str]:
 
 @cache
 def _label_rows() -> dict[tuple[str, str], dict[str, str]]:
-    with (ROOT / "training" / "labels" / "subject.csv").open(newline="", encoding="utf-8") as file:
-        rows = {(row.pop("dataset"), row.pop("file")): row for row in csv.DictReader(file)}
+    rows = {(row.pop("dataset"), row.pop("file")): row for row in read_rows(LABELS / "subject.csv")}
     return {
         photo: {k.removeprefix("model_labelled_"): v for k, v in row.items()} for photo, row in rows.items()
     }
