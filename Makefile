@@ -33,9 +33,11 @@ train evaluate: export OPENBLAS_NUM_THREADS = 1
 
 train: .venv/.ready-dev,oracles,train ## Rebuild every parameter file, each from those before it
 	$(BIN)/python -m training.reference_shape
+	rm -rf .cache/detections
 	$(BIN)/python -m training.subject
 	$(BIN)/python -m training.coverings
 	$(BIN)/python -m training.marks
+	$(BIN)/python -m training.limits.refit
 	$(BIN)/python -m training.encoders
 	$(BIN)/python -m training.gender
 

@@ -27,7 +27,7 @@ def _glances() -> Iterator[Case]:
                 if sitter := sitter_in(
                     eyes.turn(photo.pixels, face, eyes.eyeball_slid, degrees * np.eye(2)[axis])
                 ):
-                    yield Case(photo.sample, sitter, {name: degrees}, synthesised=True)
+                    yield Case(photo.sample, sitter, {name: degrees}, fault="glancing")
 
 
 def _rows(ensemble: Ensemble[Any], table: Table) -> Floats:

@@ -45,6 +45,11 @@ def cases(*splits: Split) -> Iterator[Case]:
                 yield from _Copy(sample, copy).cases(mirrored(truth) if copy % 2 else truth)
 
 
+def sitter_in(pixels: Pixels) -> Sitter | None:
+    detection = DETECTOR.detect(pixels)
+    return Sitter.of(detection) if detection.face else None
+
+
 def without_landmarks(sitter: Sitter, rng: Generator) -> Sitter:
     """The sitter as the cascade engine, or a person who marks the eyes, would give them."""
     line = sitter.face.eyes

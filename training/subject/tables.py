@@ -39,7 +39,7 @@ class Collector:
     _rows: dict[str, list[tuple[Any, ...]]] = field(default_factory=lambda: defaultdict(list))
 
     def add(self, case: Case) -> None:
-        facts = case.sample.dataset, case.sample.labels["file"], case.synthesised
+        facts = case.sample.dataset, case.sample.labels["file"], bool(case.fault)
         known: dict[tuple[Any, Any], Any] = {}  # ensembles share features: work them out and hold them once
         for ensemble in ENSEMBLES:
             for seen, truth in _subjects(ensemble, case):

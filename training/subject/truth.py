@@ -9,8 +9,8 @@ from training.datasets import LABELS, Sample, read_rows
 PORTRAITS = ("london", "congress_pairs", "us_congress", "generated")
 _SNAPSHOTS = ("fairface", "fairface_200", "lfw_mtfl", "lfw_pairs")
 DATASETS = (*PORTRAITS, *_SNAPSHOTS, "pointing04", "genki4k", "orl")
-# By ensemble. Degrees for yaw, pitch, gaze_across and gaze_up; the logarithm of the ratio for stretch; 1/m for
-# nearness. 1 for a fault in left_eye, right_eye, mouth, smile, frown and raised_brows.
+# By ensemble. Degrees for yaw, pitch, gaze_across and gaze_up; the logarithm of the ratio for stretch;
+# 1/m for nearness. 1 for a fault in left_eye, right_eye, mouth, smile, frown and raised_brows.
 Truth = dict[str, float]
 
 UNDISTORTED: Truth = {"stretch": 0, "nearness": 0}

@@ -1,6 +1,7 @@
 """Rewrites lines of common/data/limits.toml, and makes docs/limits.md from that file.
 
-After an edit by hand, `python -m training.limits` brings the page up to date.
+After an edit by hand, `python -m training.limits` brings the page up to date. `training.limits.refit`
+fits the limits to photos.
 """
 
 import json
@@ -10,7 +11,7 @@ from pathlib import Path
 
 from passframe.common.rules import LIMITS_FILE, Bounds, Default, read_defaults, rule_of
 
-PAGE = Path(__file__).parent.parent / "docs" / "limits.md"
+PAGE = Path(__file__).parents[2] / "docs" / "limits.md"
 _TABLE = "| Check | Measure | What it reads | Unit | Limit | Source |\n|---|---|---|---|---|---|\n"
 
 
@@ -65,7 +66,3 @@ def _inline(value: object) -> str:
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_inline, value))}]"
     return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else f"{value:.4g}"
-
-
-if __name__ == "__main__":
-    write_page()

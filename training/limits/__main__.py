@@ -1,0 +1,3 @@
+from training.limits import write_page
+
+write_page()
