@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from passframe.common.detection import DetectOptions, Engine, Frame
+from passframe.common.detection import Detection, DetectOptions, Engine, Frame
 from passframe.common.errors import BadInputError
 from passframe.common.face import Eyes, Face
 from passframe.common.output_files import write_whole
 from passframe.common.profile import Profile
+from passframe.common.report import Outcome, Report
 
 CropFormat = Literal["JPEG", "PNG"]
 FORMATS_BY_SUFFIX: dict[str, CropFormat] = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG"}
@@ -30,15 +31,43 @@ class CropOptions:
 
 
 @dataclass(frozen=True, eq=False)
+class WrittenCrop:
+    """A detector's answer. Only an analyzer can judge the photo, from `detection`."""
+
+    content: bytes = field(repr=False)
+    width: int
+    height: int
+    dpi: int | None
+    warnings: tuple[str, ...]  # any enlarging or padding, in words
+    detection: Detection
+
+
+@dataclass(frozen=True, eq=False)
 class Crop:
+    """A crop or a print sheet, and the verdict on the photo in it. It is made whatever the verdict."""
+
     content: bytes = field(repr=False)  # the image file, with no camera metadata
     format: CropFormat
     width: int
     height: int
     dpi: int | None  # what makes it print true; absent where the profile has no print size
-    frame: Frame  # where the crop lies in the submitted photo
-    face: Face  # in the submitted photo's coordinates
-    warnings: tuple[str, ...]  # any enlarging or padding, in words
+    report: Report  # what `check` with `crop=True` gives
+    warnings: tuple[str, ...]  # in words; the first names the checks, unless the verdict is a pass
+
+    @property
+    def verdict(self) -> Outcome:
+        return self.report.verdict
+
+    @property
+    def frame(self) -> Frame:
+        """Where the crop lies in the submitted photo."""
+        return self.report.frame
+
+    @property
+    def face(self) -> Face:
+        """In the submitted photo's coordinates."""
+        assert self.report.face  # there is no crop without one
+        return self.report.face
 
     def save(self, path: str | os.PathLike[str]) -> None:
         if FORMATS_BY_SUFFIX.get(Path(path).suffix.lower(), self.format) != self.format:

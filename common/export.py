@@ -42,13 +42,11 @@ class ExportOptions:
 
 @dataclass(frozen=True, eq=False)
 class WrittenRecord:
-    """A detector's answer. Only an analyzer can judge the photo in full, from `detection`."""
+    """A detector's answer. Only an analyzer can judge the photo, from `detection`."""
 
     content: bytes = field(repr=False)
     image: InspectedImage  # as read back from `content`
     warnings: tuple[str, ...]  # any enlarging, padding, heavy compression or field left out, in words
-    breaches: Mapping[str, str]  # for each check whose limit the detector sees broken: how, in words
-    unchecked: tuple[str, ...]  # the required checks that only an analyzer can make
     detection: Detection
 
 

@@ -25,8 +25,30 @@ def profile_names() -> tuple[str, ...]:
 
 
 def builtin_profile(name: str) -> Profile:
-    """Never reads a path that the caller chose, so servers may pass it a request's text."""
-    return _builtin(_known(name))
+    return _builtin(_known(name, profile_names()))
+
+
+class Profiles:
+    """What a server offers: the built-in profiles, and the files in an office's folder, by their stems."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self._own: dict[str, Profile] = {}
+        for path in sorted(folder.iterdir()) if folder else ():
+            if path.suffix.lower() != ".toml" or path.name.startswith("."):
+                continue
+            name = path.stem.lower()
+            if name in self.names:
+                raise _bad(str(path), f"the name {name} is taken, so rename the file")
+            self._own[name] = msgspec.structs.replace(load_profile(path), name=name)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*profile_names(), *self._own)
+
+    def named(self, name: str) -> Profile:
+        """Never reads a path that the caller chose, so it may be given a request's text."""
+        known = _known(name, self.names)
+        return self._own.get(known) or _builtin(known)
 
 
 def load_profile(profile: str | Path | Profile) -> Profile:
@@ -70,7 +92,7 @@ def _fields(text: str, name: str) -> dict[str, Any]:
     own = {"name": name} | tomllib.loads(text)
     inherited = {}
     if "extends" in own:
-        parent = _known(str(own.pop("extends")))
+        parent = _known(str(own.pop("extends")), profile_names())
         inherited = _fields(_text(parent), parent)
     if "crop" in own:  # its keys only make sense together, so that table is replaced whole
         inherited.pop("crop", None)
@@ -104,17 +126,17 @@ def _settle_keyed_limits(fields: dict[str, Any]) -> None:
                     }
 
 
-def _known(name: str) -> str:
-    if (key := name.strip().lower()) in profile_names():
+def _known(name: str, names: tuple[str, ...]) -> str:
+    if (key := name.strip().lower()) in names:
         return key
     raise BadInputError(
         "UNKNOWN_PROFILE",
         f"There is no profile {name[:64]!r}.",
-        f"Choose one of {', '.join(profile_names())}, or give a .toml file of your own.",
+        f"Choose one of {', '.join(names)}, or give a .toml file of your own.",
     )
 
 
-def _bad(origin: str, error: Exception) -> BadInputError:
+def _bad(origin: str, error: Exception | str) -> BadInputError:
     return BadInputError(
         "BAD_PROFILE",
         f"The profile {origin} cannot be used: {error}.",

@@ -27,6 +27,7 @@ from passframe.common.photo import check_byte_count, decode
 from passframe.common.profile import Profile
 from passframe.common.profiles import (
     DEFAULT_PROFILE,
+    Profiles,
     builtin_profile,
     parse_profile,
     profile_names,
@@ -60,10 +61,10 @@ def profile_to_proto(profile: Profile) -> pb.ProfileChoice:
     return pb.ProfileChoice(toml=profile_text(profile))
 
 
-def profile_from_proto(choice: pb.ProfileChoice) -> Profile:
+def profile_from_proto(choice: pb.ProfileChoice, profiles: Profiles) -> Profile:
     if len(choice.toml) > _MAX_PROFILE_CHARACTERS:
         raise BadInputError("BAD_PROFILE", "The profile is longer than the limit of 64 kB.", "Shorten it.")
-    return parse_profile(choice.toml) if choice.toml else builtin_profile(choice.name or DEFAULT_PROFILE)
+    return parse_profile(choice.toml) if choice.toml else profiles.named(choice.name or DEFAULT_PROFILE)
 
 
 def engine_to_proto(engine: Engine) -> pb.Engine.ValueType:

@@ -1,6 +1,6 @@
-"""An analyzer that runs elsewhere, with the same method as the one in this process."""
+"""An analyzer that runs elsewhere, with the same methods as the one in this process."""
 
-from passframe.common.detection import DetectOptions, Photo
+from passframe.common.detection import Detection, DetectOptions, Photo
 from passframe.common.language import DEFAULT_LANGUAGE
 from passframe.common.profile import Profile
 from passframe.common.remote import Remote
@@ -26,12 +26,18 @@ class RemoteAnalyzer:
     ) -> Report:
         request = AnalyzeRequest(
             photo=wire.photo_to_proto(photo),
-            profile=wire.profile_to_proto(profile),
             crop=options.crop_to is not None,
             engine=wire.engine_to_proto(options.engine),
             eyes=wire.eyes_to_proto(options.eyes),
-            with_landmarks=True,
-            lang=lang,
+        )
+        return self._ask(request, profile, lang)
+
+    def analyze(self, detection: Detection, profile: Profile, lang: str = DEFAULT_LANGUAGE) -> Report:
+        return self._ask(AnalyzeRequest(detection=wire.detection_to_proto(detection)), profile, lang)
+
+    def _ask(self, request: AnalyzeRequest, profile: Profile, lang: str) -> Report:
+        request.MergeFrom(
+            AnalyzeRequest(profile=wire.profile_to_proto(profile), lang=lang, with_landmarks=True)
         )
         with calling(self._remote) as call:
             return report_from_proto(self._stub.Analyze(request, **call))

@@ -33,6 +33,9 @@ class Analyzer:
     ) -> Report:
         return analyze(self._detector.detect(photo, options), profile, lang)
 
+    def analyze(self, detection: Detection, profile: Profile, lang: str = DEFAULT_LANGUAGE) -> Report:
+        return analyze(detection, profile, lang)
+
 
 def analyze(detection: Detection, profile: Profile, lang: str = DEFAULT_LANGUAGE) -> Report:
     judge = Judge(profile, translator(lang))

@@ -7,7 +7,7 @@ from passframe.common.detection import Detection, DetectOptions, FaceSource
 from passframe.common.errors import BadInputError
 from passframe.common.language import DEFAULT_LANGUAGE, known_language
 from passframe.common.profile import CHECK_NAMES, Profile
-from passframe.common.profiles import DEFAULT_PROFILE, builtin_profile
+from passframe.common.profiles import DEFAULT_PROFILE, Profiles, builtin_profile
 from passframe.common.serving import wire
 from passframe.common.serving.detections import Detections
 from passframe.common.serving.dummy import dummy_detection
@@ -23,9 +23,10 @@ _LABELS = {number: name.removeprefix("OUTCOME_").lower() for name, number in pb.
 class AnalyzerServicer(Servicer, analyzer_pb2_grpc.AnalyzerServiceServicer):
     descriptor = pb.DESCRIPTOR.services_by_name["AnalyzerService"]
 
-    def __init__(self, detections: Detections) -> None:
+    def __init__(self, detections: Detections, profiles: Profiles) -> None:
         super().__init__()
         self._detections = detections
+        self._profiles = profiles
         verdicts = Counter("passframe_verdicts", "Photos judged", ["verdict"], registry=self.registry)
         findings = Counter(
             "passframe_findings",
@@ -50,7 +51,7 @@ class AnalyzerServicer(Servicer, analyzer_pb2_grpc.AnalyzerServiceServicer):
         await self._detections.workers.warm(_warm)
 
     async def Analyze(self, request: pb.AnalyzeRequest, context: Context) -> pb.AnalyzeResponse:
-        profile = wire.profile_from_proto(request.profile)
+        profile = wire.profile_from_proto(request.profile, self._profiles)
         lang = known_language(request.lang)
         options = DetectOptions(
             wire.engine_from_proto(request.engine),

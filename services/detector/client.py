@@ -1,6 +1,6 @@
 """A detector that runs elsewhere, with the same methods as the one in this process."""
 
-from passframe.common.crop import Crop, CropOptions
+from passframe.common.crop import CropOptions, WrittenCrop
 from passframe.common.detection import Detection, DetectOptions, Photo
 from passframe.common.export import ExportOptions, WrittenRecord
 from passframe.common.record import Inspection
@@ -23,7 +23,7 @@ class RemoteDetector:
             answer = self._stub.Detect(wire.detect_request(photo, options), **call)
         return wire.detection_from_proto(answer.detection)
 
-    def crop(self, photo: Photo, options: CropOptions) -> Crop:
+    def crop(self, photo: Photo, options: CropOptions) -> WrittenCrop:
         request = pb.CropRequest(
             photo=wire.photo_to_proto(photo),
             profile=wire.profile_to_proto(options.profile),
@@ -32,18 +32,17 @@ class RemoteDetector:
             format=pb.CropFormat.Value(f"CROP_FORMAT_{options.format}"),
             pad=options.pad,
             sheet=options.sheet,
+            with_detection=True,
         )
         with calling(self._remote) as call:
             crop = self._stub.Crop(request, **call)
-        return Crop(
+        return WrittenCrop(
             crop.image,
-            options.format,
             crop.width,
             crop.height,
             wire.present(crop.dpi, crop.HasField("dpi")),
-            wire.frame_from_proto(crop.frame),
-            wire.face_from_proto(crop.face),
             tuple(crop.warnings),
+            wire.detection_from_proto(crop.detection),
         )
 
     def export(self, photo: Photo, options: ExportOptions) -> WrittenRecord:

@@ -1,13 +1,12 @@
 """The detector: a photo in; a face, a frame and the pixels that later steps need out."""
 
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from passframe.common.arrays import Pixels
-from passframe.common.crop import Crop, CropOptions
+from passframe.common.crop import CropOptions, WrittenCrop
 from passframe.common.detection import (
     Detection,
     DetectOptions,
@@ -19,12 +18,15 @@ from passframe.common.detection import (
     photo_sha256,
 )
 from passframe.common.errors import BadInputError
+from passframe.common.export import ExportOptions, WrittenRecord
 from passframe.common.face import Eyes, Face, Pose
 from passframe.common.geometry import Box
 from passframe.common.photo import decode
-from passframe.common.records import unwrap
+from passframe.common.record import Inspection
+from passframe.common.records import inspection, unwrap
 from passframe.common.stages import stage
 from passframe.common.view import View
+from passframe.services.detector import exporter
 from passframe.services.detector.cascade_engine import CascadeEngine
 from passframe.services.detector.crop_plan import plan_crop
 from passframe.services.detector.cropper import finish_crop, require_croppable, resample
@@ -61,27 +63,36 @@ class Detector:
         self._landmarks.warm()
 
     def detect(self, photo: Photo, options: DetectOptions = DetectOptions()) -> Detection:
-        detection = self._detect(unwrap(photo), options)[0]
-        return detection if options.face_only else replace(detection, photo_sha256=photo_sha256(photo))
+        return self._detect(photo, options)[0]
 
-    def crop(self, photo: Photo, options: CropOptions) -> Crop:
+    def crop(self, photo: Photo, options: CropOptions) -> WrittenCrop:
         detection, pixels = self.cut(photo, options)
         with stage("encode"):
             return finish_crop(pixels, detection, options)
 
+    def export(self, photo: Photo, options: ExportOptions) -> WrittenRecord:
+        return exporter.export(self.cut, photo, options)
+
+    def inspect(self, record: Photo) -> Inspection:
+        return inspection.inspect(record)
+
     def cut(self, photo: Photo, options: CropOptions) -> tuple[Detection, Pixels]:
-        """The crop's pixels, not yet compressed, and the detection that planned them."""
-        photo, rules = unwrap(photo), options.profile.crop
-        # A crop seldom spans more than 80 % of the photo, so this mostly spares a second decoding.
-        detection, view = self._detect(photo, options.detect, max(rules.width, rules.height) / 0.8)
+        """The crop's pixels, not yet compressed, and the detection that planned them.
+
+        That is the very detection that `detect` gives, so a crop's verdict is the one that `check` foretold.
+        """
+        detection, view, photo = self._detect(photo, options.detect)
         require_croppable(detection, options)
         view = _at_least(detection.frame.transform.scale, view, photo, detection.source)
         with stage("resample"):
             return detection, resample(view, detection.frame)
 
-    def _detect(self, photo: Photo, options: DetectOptions, long_side: float = 0) -> tuple[Detection, View]:
+    def _detect(self, submitted: Photo, options: DetectOptions) -> tuple[Detection, View, Photo]:
+        """With the decoded pixels, and the image that they are of: a record's is inside it."""
         with stage("decode"):
-            source, view = decode(photo, max(long_side, _FIRST_LONG_SIDE))
+            photo = unwrap(submitted)
+            digest = "" if options.face_only else photo_sha256(submitted)
+            source, view = decode(photo, _FIRST_LONG_SIDE)
         if options.eyes:
             _check_marked(options.eyes, source)
         engine: FaceEngine = self._landmarks if options.engine is Engine.LANDMARKS else CascadeEngine()
@@ -89,7 +100,7 @@ class Detector:
         with stage("find_face"):
             sighting = engine.find(view, source.box, options.eyes)
         if sighting is None:
-            return Detection(source, whole), view
+            return Detection(source, whole, photo_sha256=digest), view, photo
         finer = _at_least(_CLOSEUP_EYE_DISTANCE / sighting.eyes.distance, view, photo, source)
         if finer is not view:
             view, sighting = finer, engine.refine(finer, sighting)
@@ -103,7 +114,7 @@ class Detector:
         head = head_of(eyes, pose, landmarks, scene)
         face = Face(sighting.box, eyes, pose, head, sighting.confidence, landmarks)
         frame = plan_crop(face, source, options.crop_to) if options.crop_to else whole
-        return Detection(source, frame, face, sighting.others, closeup, scene), view
+        return Detection(source, frame, face, sighting.others, closeup, scene, digest), view, photo
 
     def _scene(self, view: View, source: Source, eyes: Eyes, engine: Engine) -> Scene:
         with stage("segment"):

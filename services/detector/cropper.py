@@ -7,7 +7,7 @@ import cv2
 from PIL import Image
 
 from passframe.common.arrays import Pixels
-from passframe.common.crop import Crop, CropFormat, CropOptions
+from passframe.common.crop import CropFormat, CropOptions, WrittenCrop
 from passframe.common.detection import Detection, Frame
 from passframe.common.errors import BadInputError
 from passframe.common.geometry import Box, Transform
@@ -52,7 +52,7 @@ def resample(view: View, frame: Frame) -> Pixels:
     )
 
 
-def finish_crop(pixels: Pixels, detection: Detection, options: CropOptions) -> Crop:
+def finish_crop(pixels: Pixels, detection: Detection, options: CropOptions) -> WrittenCrop:
     profile, frame = options.profile, detection.frame
     print_mm = profile.crop.print_mm
     dpi = round(frame.width / print_mm[0] * 25.4) if print_mm else None
@@ -67,7 +67,7 @@ def finish_crop(pixels: Pixels, detection: Detection, options: CropOptions) -> C
         raise BadInputError("FORMAT_NOT_ALLOWED", cause, f"Ask for {profile.file.formats[0]}.")
     content = _fitted(image, options.format, dpi, size)
     warnings = crop_warnings(detection, profile)
-    return Crop(content, options.format, *image.size, dpi, frame, detection.require_face(), warnings)
+    return WrittenCrop(content, *image.size, dpi, warnings, detection)
 
 
 def token_image(detection: Detection) -> bytes:

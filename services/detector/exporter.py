@@ -1,23 +1,21 @@
 """Turns a photo into a record: the profile's crop, compressed to fit, with what was measured on it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from msgspec.structs import asdict, replace
 from PIL import Image
 
 from passframe.common import records
+from passframe.common.arrays import Pixels
 from passframe.common.crop import CropOptions
 from passframe.common.detection import Detection, Frame, Photo
 from passframe.common.export import ExportOptions, WrittenRecord
 from passframe.common.face import Eyes
-from passframe.common.framing import placement
-from passframe.common.limit import Limit
-from passframe.common.profile import CHECK_NAMES, Profile
+from passframe.common.profile import Profile
 from passframe.common.profiles import builtin_profile
 from passframe.common.record import LEFT_EYE, RIGHT_EYE, Angles, Declared, FeaturePoint, Held, InspectedImage
 from passframe.common.records.fitting import fitted_record
 from passframe.common.stages import stage
-from passframe.services.detector.core import Detector
 from passframe.services.detector.cropper import crop_warnings
 
 _CHIP_BYTES = 18_000  # chips usually give the face 15 to 20 kB
@@ -27,12 +25,14 @@ _HEAVIEST_RATIO = 64  # the national specimens reach 59:1
 _LOSSY_SOURCES = ("JPEG", "HEIF")  # JPEG 2000 and WebP files may be either
 
 
-def export(detector: Detector, photo: Photo, options: ExportOptions) -> WrittenRecord:
+def export(
+    cut: Callable[[Photo, CropOptions], tuple[Detection, Pixels]], photo: Photo, options: ExportOptions
+) -> WrittenRecord:
     budget = options.max_bytes or (_CHIP_BYTES if options.format.startswith("dg2") else None)
     # Of a record that is exported again, only the image and its history are kept: no personal field.
-    earlier, photo = records.read(photo).images[0]
+    earlier, _ = records.read(photo).images[0]
     crop = CropOptions(_sized_for(budget, options.profile), options.engine, options.eyes, pad=options.pad)
-    detection, pixels = detector.cut(photo, crop)
+    detection, pixels = cut(photo, crop)
     was_lossy = earlier.lossy or earlier.codec == "jpeg2000" or detection.source.format in _LOSSY_SOURCES
     with stage("encode"):
         declared = _declared(detection, options, was_lossy)
@@ -42,7 +42,7 @@ def export(detector: Detector, photo: Photo, options: ExportOptions) -> WrittenR
     held = Held("JPEG" if declared.codec == "jpeg" else "JPEG2000", frame.width, frame.height, len(file))
     image = InspectedImage(stored, held)
     warnings = (*crop_warnings(detection, options.profile), *_losses(image, options))
-    return WrittenRecord(content, image, warnings, *_judged(detection, options.profile), detection)
+    return WrittenRecord(content, image, warnings, detection)
 
 
 def _sized_for(budget: int | None, profile: Profile) -> Profile:
@@ -108,25 +108,3 @@ def _losses(image: InspectedImage, options: ExportOptions) -> Iterator[str]:
         yield f"The image is compressed {ratio:.0f}:1, more than passport chips are. Raise the budget."
     if dropped := [name for name, value in asdict(options.subject).items() if value and not stored[name]]:
         yield f"The format {options.format} has no field or code for the given {', '.join(dropped)}."
-
-
-def _judged(detection: Detection, profile: Profile) -> tuple[dict[str, str], tuple[str, ...]]:
-    """The broken limits among those that need only the face's geometry, and the checks that are left."""
-    face, frame = detection.require_face(), detection.frame
-    eye_distance = face.eyes.distance * min(frame.transform.scale, 1)
-    measures: list[tuple[str, str, float | None, Limit]] = [
-        ("single_face", "number of faces", 1 + len(detection.rivals) if face.clear else None, Limit(1, 1)),
-        ("image_format", "share of padding", 0 if profile.crop.pad else frame.missing, Limit(max=0)),
-        ("eye_distance", "eye distance", eye_distance, profile.geometry.eye_distance),
-    ]
-    for name, share in placement(face, frame).items():
-        measures.append((name, name.replace("_", " "), share, getattr(profile.geometry, name)))
-    for axis, most in asdict(profile.pose).items():
-        measures.append(("frontal_pose", axis, getattr(face.pose, axis), Limit(-most, most)))
-    found: dict[str, list[str]] = {}
-    for check, what, value, limit in measures:
-        if value is not None and limit.margin(value) < 0 and check not in profile.waived:
-            found.setdefault(check, []).append(f"The {what} is {value:.3g}, and should be {limit}.")
-    measured = {check for check, *_ in measures} - {check for check, _, value, _ in measures if value is None}
-    unchecked = tuple(name for name in CHECK_NAMES if name not in measured and name not in profile.waived)
-    return {check: " ".join(sentences) for check, sentences in found.items()}, unchecked

@@ -8,6 +8,7 @@ from google.protobuf.message import Message
 
 from passframe.common.detection import Photo
 from passframe.common.export import ExportOptions, WrittenRecord, checked_subject
+from passframe.common.profile import CHECK_NAMES, Profile
 from passframe.common.record import Codec, InspectedImage, Inspection, RecordFormat
 from passframe.common.serving import wire
 from passframe.v1 import record_pb2 as pb
@@ -45,11 +46,11 @@ def export_request(photo: Photo, options: ExportOptions) -> pb.ExportRequest:
     )
 
 
-def export_options(request: pb.ExportRequest) -> ExportOptions:
+def export_options(request: pb.ExportRequest, profile: Profile) -> ExportOptions:
     """A number with no name goes on as text, for ExportOptions to refuse."""
     return ExportOptions(
         cast(RecordFormat, _FORMAT_NAMES.get(request.format, str(request.format))),
-        wire.profile_from_proto(request.profile),
+        profile,
         cast(Codec | None, _CODEC_NAMES.get(request.codec, str(request.codec))),
         wire.present(request.max_bytes, request.HasField("max_bytes")),
         checked_subject({field.name: value for field, value in request.subject.ListFields()}),
@@ -59,13 +60,12 @@ def export_options(request: pb.ExportRequest) -> ExportOptions:
     )
 
 
-def record_to_proto(record: WrittenRecord) -> pb.ExportResponse:
+def record_to_proto(record: WrittenRecord, profile: Profile) -> pb.ExportResponse:
     return pb.ExportResponse(
         record=record.content,
         image=_filled(pb.InspectedImage(), record.image),
         warnings=record.warnings,
-        breaches=record.breaches,
-        unchecked=record.unchecked,
+        unchecked=[check for check in CHECK_NAMES if check not in profile.waived],
         detection=wire.detection_to_proto(record.detection),
     )
 
@@ -75,8 +75,6 @@ def record_from_proto(answer: pb.ExportResponse) -> WrittenRecord:
         answer.record,
         msgspec.convert(_fields(answer.image), InspectedImage, strict=False),
         tuple(answer.warnings),
-        dict(answer.breaches),
-        tuple(answer.unchecked),
         wire.detection_from_proto(answer.detection),
     )
 

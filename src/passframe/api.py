@@ -15,6 +15,7 @@ from passframe.common.profile import Profile
 from passframe.common.profiles import DEFAULT_PROFILE, load_profile
 from passframe.common.remote import Remote
 from passframe.common.report import Report
+from passframe.judged import judged_crop
 
 EyesInput: TypeAlias = Eyes | Sequence[Sequence[float]]
 
@@ -51,17 +52,21 @@ def crop(
     pad: bool = False,
     eyes: EyesInput | None = None,
     engine: str = Engine.LANDMARKS,
+    lang: str = DEFAULT_LANGUAGE,
     model_dir: Path | None = None,
     detector: str | Remote | None = None,
+    analyzer: str | Remote | None = None,
 ) -> Crop:
     """Crop a photo to a profile's size and head position, or with `sheet`, lay copies on 10×15 cm paper.
 
     A photo that lacks the margin is refused unless `pad` is set. `Crop.warnings` tells of any enlarging.
+    A photo that fails its profile is still cropped: look at `Crop.verdict` before you use it.
     """
     if format not in get_args(CropFormat):
         raise BadInputError("BAD_FORMAT", f"A crop cannot be a {format!r} file.", "Use 'JPEG' or 'PNG'.")
     options = CropOptions(load_profile(profile), engine_named(engine), marked_eyes(eyes), format, pad, sheet)
-    return wiring.detector(detector, model_dir).crop(read_photo(photo), options)
+    services = wiring.detector_and_analyzer(detector, analyzer, model_dir)
+    return judged_crop(*services, read_photo(photo), options, known_language(lang))
 
 
 def marked_eyes(eyes: EyesInput | None) -> Eyes | None:

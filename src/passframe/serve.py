@@ -15,6 +15,7 @@ from platformdirs import user_data_path
 
 from passframe import wiring
 from passframe.common.processes import core_count
+from passframe.common.profiles import Profiles
 from passframe.common.remote import Remote
 from passframe.common.serving.access import Access
 from passframe.common.serving.detections import Detections
@@ -46,6 +47,7 @@ class Settings:
     allowed_hosts: str
     gallery: str | None
     encoder: str | None
+    profiles: Path | None
     detector: str | None
     analyzer: str | None
     matcher: str | None
@@ -95,6 +97,7 @@ def _allow_many_connections() -> None:
 
 
 async def _serve(settings: Settings, access: Access) -> None:
+    profiles = Profiles(settings.profiles)
     stopping = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
@@ -105,10 +108,10 @@ async def _serve(settings: Settings, access: Access) -> None:
     servers: dict[str, Server] = {}
     pages: list[Running] = []
     try:
-        for servicer in _servicers(settings, workers, detections):
+        for servicer in _servicers(settings, workers, detections, profiles):
             servers[servicer.name] = Server(servicer, access, settings.ports[servicer.name], workers.capacity)
         if "web" in settings.services:
-            pages.append(_page(settings, access, servers))
+            pages.append(_page(settings, access, servers, profiles))
         running = [*servers.values(), *pages]
         for server in running:
             await server.start()
@@ -129,7 +132,7 @@ async def _serve(settings: Settings, access: Access) -> None:
     log("stopped")
 
 
-def _page(settings: Settings, access: Access, servers: Mapping[str, Server]) -> Running:
+def _page(settings: Settings, access: Access, servers: Mapping[str, Server], profiles: Profiles) -> Running:
     from passframe.web.backends import Backends
     from passframe.web.server import WebServer
 
@@ -138,21 +141,21 @@ def _page(settings: Settings, access: Access, servers: Mapping[str, Server]) -> 
         for name in _DEFAULT_ADDRESSES
     }
     hosts = settings.allowed_hosts.replace(",", " ").split()
-    return WebServer(Backends(access, targets), access, settings.http_port, hosts)
+    return WebServer(Backends(access, targets, profiles), access, settings.http_port, hosts)
 
 
 def _servicers(
-    settings: Settings, workers: "Workers[Detector]", detections: Detections
+    settings: Settings, workers: "Workers[Detector]", detections: Detections, profiles: Profiles
 ) -> Iterator[Servicer]:
     """Imported one by one, so that each service holds only its own code."""
     if "detector" in settings.services:
         from passframe.services.detector.servicer import DetectorServicer
 
-        yield DetectorServicer(workers)
+        yield DetectorServicer(workers, profiles)
     if "analyzer" in settings.services:
         from passframe.services.analyzer.servicer import AnalyzerServicer
 
-        yield AnalyzerServicer(detections)
+        yield AnalyzerServicer(detections, profiles)
     if "matcher" in settings.services:
         from passframe.services.matcher.servicer import MatcherServicer
 

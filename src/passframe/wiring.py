@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from passframe.services.matcher.core import Matcher
     from passframe.services.matcher.stores import Location
 
+    AnyDetector = Detector | RemoteDetector
+    AnyAnalyzer = Analyzer | RemoteAnalyzer
+
 
 @lru_cache(maxsize=4)
 def local_detector(model_dir: Path | None) -> "Detector":
@@ -26,7 +29,7 @@ def local_detector(model_dir: Path | None) -> "Detector":
     return Detector(model_dir)
 
 
-def detector(remote: str | Remote | None, model_dir: Path | None) -> "Detector | RemoteDetector":
+def detector(remote: str | Remote | None, model_dir: Path | None) -> "AnyDetector":
     if remote is None:
         return local_detector(model_dir)
     from passframe.services.detector.client import RemoteDetector
@@ -34,7 +37,7 @@ def detector(remote: str | Remote | None, model_dir: Path | None) -> "Detector |
     return RemoteDetector(Remote.of(remote))
 
 
-def analyzer(remote: str | Remote | None, model_dir: Path | None) -> "Analyzer | RemoteAnalyzer":
+def analyzer(remote: str | Remote | None, model_dir: Path | None) -> "AnyAnalyzer":
     if remote is None:
         from passframe.services.analyzer.core import Analyzer
 
@@ -42,6 +45,13 @@ def analyzer(remote: str | Remote | None, model_dir: Path | None) -> "Analyzer |
     from passframe.services.analyzer.client import RemoteAnalyzer
 
     return RemoteAnalyzer(Remote.of(remote))
+
+
+def detector_and_analyzer(
+    remote_detector: str | Remote | None, remote_analyzer: str | Remote | None, model_dir: Path | None
+) -> "tuple[AnyDetector, AnyAnalyzer]":
+    """For a crop or a record. An analyzer in this process needs no models to judge a detection."""
+    return detector(remote_detector, model_dir), analyzer(remote_analyzer, model_dir)
 
 
 def matcher(

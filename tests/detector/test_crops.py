@@ -72,7 +72,7 @@ def test_enlarging_is_said_and_gains_no_resolution():
     small = cv2.resize(ROOMY, None, fx=0.4, fy=0.4, interpolation=cv2.INTER_AREA)
 
     assert any("enlarged" in warning for warning in passframe.crop(small).warnings)
-    assert passframe.crop(ROOMY).warnings == ()
+    assert not any("enlarged" in warning for warning in passframe.crop(ROOMY).warnings)
     assert passframe.check(small, crop=True).finding("eye_distance").outcome == "fail"
 
 

@@ -10,6 +10,7 @@ from PIL import Image
 import passframe
 from passframe.cli.paths import photo_paths
 from passframe.common import records
+from passframe.common.profile import CHECK_NAMES
 from passframe.common.record import Angles, Declared, FeaturePoint, Subject
 from passframe.report_json import report_json
 from passframe.v1 import record_pb2 as pb
@@ -146,22 +147,20 @@ def test_remote_inspection_keeps_zeros_apart_from_absent_values(served, kind):
     assert passframe.inspect(content, detector=served["detector"]) == passframe.inspect(content)
 
 
-def test_rpc_reports_a_broken_limit_and_hands_over_for_the_verdict(served, stub, too_small):
+def test_rpc_leaves_every_check_to_the_analyzer(served, stub, too_small):
     answer = stub.Export(pb.ExportRequest(photo=too_small, format=pb.RECORD_FORMAT_DG2))
 
-    assert "should be at least 90" in answer.breaches["eye_distance"]
-    assert "head_height" not in {*answer.breaches, *answer.unchecked}
-    assert "eyes_open" in answer.unchecked
+    assert (dict(answer.breaches), tuple(answer.unchecked)) == ({}, CHECK_NAMES)
     analyzer = AnalyzerServiceStub(grpc.insecure_channel(served["analyzer"]))
     assert analyzer.Analyze(AnalyzeRequest(detection=answer.detection)).verdict == OUTCOME_FAIL
 
 
-def test_rpc_reports_a_tilt_that_the_crop_levels(stub):
+def test_the_detection_keeps_a_tilt_that_the_crop_levels(stub):
     tilted = encoded(Image.fromarray(np.pad(portrait(), ((200,) * 2,) * 2 + ((0, 0),), "edge")).rotate(20))
 
     answer = stub.Export(pb.ExportRequest(photo=tilted, format=pb.RECORD_FORMAT_DG2_39794))
 
-    assert "The roll is" in answer.breaches["frontal_pose"]
+    assert abs(answer.detection.face.pose.roll) > 15
     assert answer.image.declared.pose.roll == 0
 
 

@@ -128,8 +128,8 @@ def test_a_port_in_use_is_an_error(served, apart):
 
 def test_on_sigterm_an_upload_under_way_is_finished_before_the_services_stop(nowhere):
     photo = encoded(hopper())
-    others = f"--analyzer={nowhere}", f"--matcher={nowhere}"
-    with Served("detector", "web", "--workers=1", "--drain-delay=1", *others) as served:
+    options = "--workers=1", "--drain-delay=1", f"--matcher={nowhere}"
+    with Served("detector", "analyzer", "web", *options) as served:
         host, port = served.address["web"].rsplit(":", 1)
         with socket.create_connection((host, port), 60) as clerk:
             head = f"POST /api/crop HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(photo)}\r\n\r\n"

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 @options.profile
 @click.option("--crop", is_flag=True, help="Judge the crop that the profile would make, not the whole photo.")
 @options.detection
+@options.lang
 @options.as_json
 @click.option("--all", "show_all", is_flag=True, help="List the passes too, and each fusion's members.")
 @click.option(
@@ -33,6 +34,7 @@ def check(
     crop: bool,
     eyes: "Eyes | None",
     engine: str,
+    lang: str,
     as_json: bool,
     show_all: bool,
     overlay: Path | None,
@@ -54,9 +56,19 @@ def check(
     from passframe.cli.output import note, print_error, print_json
     from passframe.cli.paths import photo_paths
     from passframe.common.errors import PassframeError
+    from passframe.common.language import known_language
     from passframe.common.profiles import load_profile
 
-    job = CheckJob(load_profile(profile), crop, eyes, engine, model_dir, analyzer, for_html=html is not None)
+    job = CheckJob(
+        load_profile(profile),
+        crop,
+        eyes,
+        engine,
+        known_language(lang),
+        model_dir,
+        analyzer,
+        for_html=html is not None,
+    )
     files = photo_paths(paths)
     if overlay:
         files = without_old_overlays(files, paths, overlay) or files  # an empty batch would pass

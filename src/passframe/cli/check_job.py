@@ -21,6 +21,7 @@ class CheckJob:
     crop: bool
     eyes: Eyes | None
     engine: str
+    lang: str
     model_dir: Path | None
     analyzer: Remote | None
     for_html: bool
@@ -44,6 +45,7 @@ def check_file(job: CheckJob, task: tuple[str, Path | None]) -> Checked:
         crop=job.crop,
         eyes=job.eyes,
         engine=job.engine,
+        lang=job.lang,
         model_dir=job.model_dir,
         analyzer=job.analyzer,
     )

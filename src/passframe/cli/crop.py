@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 @options.profile
 @click.option("--sheet", is_flag=True, help="Write a 10×15 cm print sheet with cut marks.")
 @click.option("--pad", is_flag=True, help="Fill what the photo lacks with grey, rather than refuse.")
+@options.strict
 @options.detection
+@options.lang
 @options.as_json
 @options.model_dir
 @options.service("detector")
@@ -29,18 +31,22 @@ def crop(
     profile: str,
     sheet: bool,
     pad: bool,
+    strict: bool,
     eyes: "Eyes | None",
     engine: str,
+    lang: str,
     as_json: bool,
     model_dir: Path | None,
     detector: "Remote | None",
 ) -> None:
     """Crop a photo to a profile's size and head position.
 
-    It does not judge the photo: run `check --crop` before you print.
+    The crop is checked too, and its verdict is printed.
     """
     from passframe import api
+    from passframe.cli.findings import print_report
     from passframe.common.crop import FORMATS_BY_SUFFIX
+    from passframe.report_json import report_json
 
     if (kind := FORMATS_BY_SUFFIX.get(output.suffix.lower())) is None:
         raise click.BadParameter("the name must end in .jpg, .jpeg or .png", param_hint="--output")
@@ -53,12 +59,16 @@ def crop(
         pad=pad,
         eyes=eyes,
         engine=engine,
+        lang=lang,
         model_dir=model_dir,
         detector=detector,
     )
-    result.save(output)
+    refused = strict and result.verdict != "pass"
+    if not refused:
+        result.save(output)
     for warning in result.warnings:
         note(f"Warning: {warning}")
+    report = report_json(result.report)
     if as_json:
         size = {
             "width": result.width,
@@ -66,7 +76,12 @@ def crop(
             "dpi": result.dpi,
             "bytes": len(result.content),
         }
-        print_json({"file": photo, "output": str(output), **size, "warnings": result.warnings})
+        written = {"output": None if refused else str(output), **size, "warnings": result.warnings}
+        print_json({"file": photo, **written, **report})
     else:
+        print_report(photo, report)
         dpi = f" at {result.dpi} dpi" if result.dpi else ""
-        say(f"{printable(str(output))}: {result.width}×{result.height}{dpi}, {len(result.content):,} bytes")
+        summary = f"{result.width}×{result.height}{dpi}, {len(result.content):,} bytes"
+        say(f"{printable(str(output))}: {'not written' if refused else summary}")
+    if refused:
+        raise SystemExit(1)

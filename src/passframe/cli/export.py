@@ -36,10 +36,11 @@ _subject = options.together(
     "--codec", type=click.Choice(get_args(Codec)), help="[default: jpeg for dicom, otherwise jpeg2000]"
 )
 @click.option("--max-bytes", type=int, help="Budget for the whole record.  [default: 18000 for a DG2]")
-@click.option("--strict", is_flag=True, help="Unless the photo passes, write nothing and exit with 1.")
+@options.strict
 @click.option("--pad", is_flag=True, help="Fill what the photo lacks with grey, rather than refuse.")
 @_subject
 @options.detection
+@options.lang
 @options.as_json
 @options.model_dir
 @options.service("detector")
@@ -54,6 +55,7 @@ def export(
     pad: bool,
     eyes: "Eyes | None",
     engine: str,
+    lang: str,
     as_json: bool,
     model_dir: Path | None,
     detector: "Remote | None",
@@ -81,6 +83,7 @@ def export(
         pad=pad,
         eyes=eyes,
         engine=engine,
+        lang=lang,
         model_dir=model_dir,
         detector=detector,
     )

@@ -14,6 +14,7 @@ Command: TypeAlias = Callable[..., Any]
 Decorator: TypeAlias = Callable[[Command], Command]
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 OUTPUT_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
@@ -51,6 +52,10 @@ profile = click.option(
     default="icao",
     metavar="NAME",
     help="A name from `passframe profiles`, or your own .toml file.",
+)
+lang = setting("--lang", default="en", metavar="en|fr|es|ar", help="The language of the advice.")
+strict = click.option(
+    "--strict", is_flag=True, help="Unless the photo passes, write nothing and exit with 1."
 )
 detection = together(
     click.option(

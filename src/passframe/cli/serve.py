@@ -23,6 +23,7 @@ def _ports(name: str, grpc_port: int, metrics_port: int) -> Decorator:
 @click.argument("services", nargs=-1, type=click.Choice(_SERVICES), envvar="PASSFRAME_SERVICES")
 @setting("--gallery", metavar="DIR", help="The matcher's gallery.  [default: in the user's data folder]")
 @setting("--encoder", metavar="NAME", help="For a gallery that must be created.  [default: eigenface]")
+@setting("--profiles", type=options.EXISTING_FOLDER, help="The office's own profiles, offered by name.")
 @setting("--host", default="127.0.0.1", help="Where to listen. Beyond loopback, callers must authenticate.")
 @_ports("detector", 50051, 9101)
 @_ports("analyzer", 50052, 9102)

@@ -26,7 +26,7 @@ from passframe.v1 import face_pb2 as passframe_dot_v1_dot_face__pb2
 from passframe.v1 import record_pb2 as passframe_dot_v1_dot_record__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bpassframe/v1/detector.proto\x12\x0cpassframe.v1\x1a\x17passframe/v1/face.proto\x1a\x19passframe/v1/record.proto\"\xc1\x01\n\rDetectRequest\x12\r\n\x05photo\x18\x01 \x01(\x0c\x12$\n\x06\x65ngine\x18\x02 \x01(\x0e\x32\x14.passframe.v1.Engine\x12 \n\x04\x65yes\x18\x03 \x01(\x0b\x32\x12.passframe.v1.Eyes\x12,\n\x07\x63rop_to\x18\x04 \x01(\x0b\x32\x1b.passframe.v1.ProfileChoice\x12\x11\n\tface_only\x18\x05 \x01(\x08\x12\x18\n\x10with_token_image\x18\x06 \x01(\x08\"Q\n\x0e\x44\x65tectResponse\x12*\n\tdetection\x18\x01 \x01(\x0b\x32\x17.passframe.v1.Detection\x12\x13\n\x0btoken_image\x18\x02 \x01(\x0c\"\xd8\x01\n\x0b\x43ropRequest\x12\r\n\x05photo\x18\x01 \x01(\x0c\x12,\n\x07profile\x18\x02 \x01(\x0b\x32\x1b.passframe.v1.ProfileChoice\x12$\n\x06\x65ngine\x18\x03 \x01(\x0e\x32\x14.passframe.v1.Engine\x12 \n\x04\x65yes\x18\x04 \x01(\x0b\x32\x12.passframe.v1.Eyes\x12(\n\x06\x66ormat\x18\x05 \x01(\x0e\x32\x18.passframe.v1.CropFormat\x12\x0b\n\x03pad\x18\x06 \x01(\x08\x12\r\n\x05sheet\x18\x07 \x01(\x08\"\xd8\x01\n\x0c\x43ropResponse\x12\r\n\x05image\x18\x01 \x01(\x0c\x12(\n\x06\x66ormat\x18\x02 \x01(\x0e\x32\x18.passframe.v1.CropFormat\x12\r\n\x05width\x18\x03 \x01(\r\x12\x0e\n\x06height\x18\x04 \x01(\r\x12\x10\n\x03\x64pi\x18\x05 \x01(\rH\x00\x88\x01\x01\x12\"\n\x05\x66rame\x18\x06 \x01(\x0b\x32\x13.passframe.v1.Frame\x12 \n\x04\x66\x61\x63\x65\x18\x07 \x01(\x0b\x32\x12.passframe.v1.Face\x12\x10\n\x08warnings\x18\x08 \x03(\tB\x06\n\x04_dpi*T\n\nCropFormat\x12\x1b\n\x17\x43ROP_FORMAT_UNSPECIFIED\x10\x00\x12\x14\n\x10\x43ROP_FORMAT_JPEG\x10\x01\x12\x13\n\x0f\x43ROP_FORMAT_PNG\x10\x02\x32\xb6\x02\n\x0f\x44\x65tectorService\x12H\n\x06\x44\x65tect\x12\x1b.passframe.v1.DetectRequest\x1a\x1c.passframe.v1.DetectResponse\"\x03\x90\x02\x01\x12\x42\n\x04\x43rop\x12\x19.passframe.v1.CropRequest\x1a\x1a.passframe.v1.CropResponse\"\x03\x90\x02\x01\x12H\n\x06\x45xport\x12\x1b.passframe.v1.ExportRequest\x1a\x1c.passframe.v1.ExportResponse\"\x03\x90\x02\x01\x12K\n\x07Inspect\x12\x1c.passframe.v1.InspectRequest\x1a\x1d.passframe.v1.InspectResponse\"\x03\x90\x02\x01\x42H\n\x0cpassframe.v1B\rDetectorProtoP\x01Z\x18passframe/v1;passframev1\xaa\x02\x0cPassframe.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bpassframe/v1/detector.proto\x12\x0cpassframe.v1\x1a\x17passframe/v1/face.proto\x1a\x19passframe/v1/record.proto\"\xc1\x01\n\rDetectRequest\x12\r\n\x05photo\x18\x01 \x01(\x0c\x12$\n\x06\x65ngine\x18\x02 \x01(\x0e\x32\x14.passframe.v1.Engine\x12 \n\x04\x65yes\x18\x03 \x01(\x0b\x32\x12.passframe.v1.Eyes\x12,\n\x07\x63rop_to\x18\x04 \x01(\x0b\x32\x1b.passframe.v1.ProfileChoice\x12\x11\n\tface_only\x18\x05 \x01(\x08\x12\x18\n\x10with_token_image\x18\x06 \x01(\x08\"Q\n\x0e\x44\x65tectResponse\x12*\n\tdetection\x18\x01 \x01(\x0b\x32\x17.passframe.v1.Detection\x12\x13\n\x0btoken_image\x18\x02 \x01(\x0c\"\xf0\x01\n\x0b\x43ropRequest\x12\r\n\x05photo\x18\x01 \x01(\x0c\x12,\n\x07profile\x18\x02 \x01(\x0b\x32\x1b.passframe.v1.ProfileChoice\x12$\n\x06\x65ngine\x18\x03 \x01(\x0e\x32\x14.passframe.v1.Engine\x12 \n\x04\x65yes\x18\x04 \x01(\x0b\x32\x12.passframe.v1.Eyes\x12(\n\x06\x66ormat\x18\x05 \x01(\x0e\x32\x18.passframe.v1.CropFormat\x12\x0b\n\x03pad\x18\x06 \x01(\x08\x12\r\n\x05sheet\x18\x07 \x01(\x08\x12\x16\n\x0ewith_detection\x18\x08 \x01(\x08\"\x84\x02\n\x0c\x43ropResponse\x12\r\n\x05image\x18\x01 \x01(\x0c\x12(\n\x06\x66ormat\x18\x02 \x01(\x0e\x32\x18.passframe.v1.CropFormat\x12\r\n\x05width\x18\x03 \x01(\r\x12\x0e\n\x06height\x18\x04 \x01(\r\x12\x10\n\x03\x64pi\x18\x05 \x01(\rH\x00\x88\x01\x01\x12\"\n\x05\x66rame\x18\x06 \x01(\x0b\x32\x13.passframe.v1.Frame\x12 \n\x04\x66\x61\x63\x65\x18\x07 \x01(\x0b\x32\x12.passframe.v1.Face\x12\x10\n\x08warnings\x18\x08 \x03(\t\x12*\n\tdetection\x18\t \x01(\x0b\x32\x17.passframe.v1.DetectionB\x06\n\x04_dpi*T\n\nCropFormat\x12\x1b\n\x17\x43ROP_FORMAT_UNSPECIFIED\x10\x00\x12\x14\n\x10\x43ROP_FORMAT_JPEG\x10\x01\x12\x13\n\x0f\x43ROP_FORMAT_PNG\x10\x02\x32\xb6\x02\n\x0f\x44\x65tectorService\x12H\n\x06\x44\x65tect\x12\x1b.passframe.v1.DetectRequest\x1a\x1c.passframe.v1.DetectResponse\"\x03\x90\x02\x01\x12\x42\n\x04\x43rop\x12\x19.passframe.v1.CropRequest\x1a\x1a.passframe.v1.CropResponse\"\x03\x90\x02\x01\x12H\n\x06\x45xport\x12\x1b.passframe.v1.ExportRequest\x1a\x1c.passframe.v1.ExportResponse\"\x03\x90\x02\x01\x12K\n\x07Inspect\x12\x1c.passframe.v1.InspectRequest\x1a\x1d.passframe.v1.InspectResponse\"\x03\x90\x02\x01\x42H\n\x0cpassframe.v1B\rDetectorProtoP\x01Z\x18passframe/v1;passframev1\xaa\x02\x0cPassframe.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -42,16 +42,16 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DETECTORSERVICE'].methods_by_name['Export']._serialized_options = b'\220\002\001'
   _globals['_DETECTORSERVICE'].methods_by_name['Inspect']._loaded_options = None
   _globals['_DETECTORSERVICE'].methods_by_name['Inspect']._serialized_options = b'\220\002\001'
-  _globals['_CROPFORMAT']._serialized_start=814
-  _globals['_CROPFORMAT']._serialized_end=898
+  _globals['_CROPFORMAT']._serialized_start=882
+  _globals['_CROPFORMAT']._serialized_end=966
   _globals['_DETECTREQUEST']._serialized_start=98
   _globals['_DETECTREQUEST']._serialized_end=291
   _globals['_DETECTRESPONSE']._serialized_start=293
   _globals['_DETECTRESPONSE']._serialized_end=374
   _globals['_CROPREQUEST']._serialized_start=377
-  _globals['_CROPREQUEST']._serialized_end=593
-  _globals['_CROPRESPONSE']._serialized_start=596
-  _globals['_CROPRESPONSE']._serialized_end=812
-  _globals['_DETECTORSERVICE']._serialized_start=901
-  _globals['_DETECTORSERVICE']._serialized_end=1211
+  _globals['_CROPREQUEST']._serialized_end=617
+  _globals['_CROPRESPONSE']._serialized_start=620
+  _globals['_CROPRESPONSE']._serialized_end=880
+  _globals['_DETECTORSERVICE']._serialized_start=969
+  _globals['_DETECTORSERVICE']._serialized_end=1279
 # @@protoc_insertion_point(module_scope)

@@ -135,6 +135,7 @@ class CropRequest(_message.Message):
     FORMAT_FIELD_NUMBER: _builtins.int
     PAD_FIELD_NUMBER: _builtins.int
     SHEET_FIELD_NUMBER: _builtins.int
+    WITH_DETECTION_FIELD_NUMBER: _builtins.int
     photo: _builtins.bytes
     """The file's bytes."""
     engine: _face_pb2.Engine.ValueType
@@ -145,6 +146,8 @@ class CropRequest(_message.Message):
     """Fill what the photo lacks with flat grey, rather than refuse."""
     sheet: _builtins.bool
     """Return a 10×15 cm print sheet of copies, with cut marks."""
+    with_detection: _builtins.bool
+    """Include `detection`, which adds about 1 MB."""
     @_builtins.property
     def profile(self) -> _face_pb2.ProfileChoice:
         """Whose crop to make."""
@@ -163,10 +166,11 @@ class CropRequest(_message.Message):
         format: Global___CropFormat.ValueType = ...,
         pad: _builtins.bool = ...,
         sheet: _builtins.bool = ...,
+        with_detection: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["eyes", b"eyes", "profile", b"profile"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["engine", b"engine", "eyes", b"eyes", "format", b"format", "pad", b"pad", "photo", b"photo", "profile", b"profile", "sheet", b"sheet"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["engine", b"engine", "eyes", b"eyes", "format", b"format", "pad", b"pad", "photo", b"photo", "profile", b"profile", "sheet", b"sheet", "with_detection", b"with_detection"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -186,6 +190,7 @@ class CropResponse(_message.Message):
     FRAME_FIELD_NUMBER: _builtins.int
     FACE_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    DETECTION_FIELD_NUMBER: _builtins.int
     image: _builtins.bytes
     """The image file, in sRGB, with no camera metadata."""
     format: Global___CropFormat.ValueType
@@ -208,6 +213,10 @@ class CropResponse(_message.Message):
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Any enlarging, padding or second face, in words. Show them to the user; the wording may change."""
 
+    @_builtins.property
+    def detection(self) -> _face_pb2.Detection:
+        """If asked for. Send it to AnalyzerService.Analyze, with the same profile, for the verdict on this crop."""
+
     def __init__(
         self,
         *,
@@ -219,10 +228,11 @@ class CropResponse(_message.Message):
         frame: _face_pb2.Frame | None = ...,
         face: _face_pb2.Face | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        detection: _face_pb2.Detection | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_dpi", b"_dpi", "dpi", b"dpi", "face", b"face", "frame", b"frame"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_dpi", b"_dpi", "detection", b"detection", "dpi", b"dpi", "face", b"face", "frame", b"frame"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dpi", b"_dpi", "dpi", b"dpi", "face", b"face", "format", b"format", "frame", b"frame", "height", b"height", "image", b"image", "warnings", b"warnings", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dpi", b"_dpi", "detection", b"detection", "dpi", b"dpi", "face", b"face", "format", b"format", "frame", b"frame", "height", b"height", "image", b"image", "warnings", b"warnings", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__dpi: _TypeAlias = _typing.Literal["dpi"]  # noqa: Y015
     _WhichOneofArgType__dpi: _TypeAlias = _typing.Literal["_dpi", b"_dpi"]  # noqa: Y015

@@ -57,7 +57,7 @@ class ProfileChoice(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     TOML_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """A built-in profile, such as "icao", "schengen", "uk-child" or "token"."""
+    """A built-in profile, such as "icao", "schengen", "uk-child" or "token", or one in the server's folder."""
     toml: _builtins.str
     """The text of a profile file, in TOML, up to 64 kB."""
     def __init__(

@@ -21,6 +21,11 @@ if sys.version_info >= (3, 11):
 else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
+if sys.version_info >= (3, 13):
+    from warnings import deprecated as _deprecated
+else:
+    from typing_extensions import deprecated as _deprecated
+
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class _RecordFormat:
@@ -554,14 +559,13 @@ class ExportResponse(_message.Message):
         """Any enlarging, padding, heavy compression or field left out, in words. Show them to the user."""
 
     @_builtins.property
+    @_deprecated("""This field has been marked as deprecated using proto field options.""")
     def breaches(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The profile's limits on size, position, pose, padding and number of faces that the crop is measured to
-        break: from the check's name, such as "frontal_pose", to a sentence. Empty does not mean a pass.
-        """
+        """Always empty, which does not mean a pass: only the analyzer judges."""
 
     @_builtins.property
     def unchecked(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The checks that the profile requires and only the analyzer can make, such as "eyes_open"."""
+        """The checks that the profile requires, all of which are left to the analyzer."""
 
     @_builtins.property
     def detection(self) -> _face_pb2.Detection:

@@ -1,13 +1,14 @@
 """HTTP answers: JSON, files and errors."""
 
-from collections.abc import Sequence
 from urllib.parse import quote
 
 import msgspec
 from starlette.responses import Response
 
 from passframe.common import errors
+from passframe.common.crop import Crop
 from passframe.common.errors import PassframeError
+from passframe.common.export import Export
 
 _STATUSES: dict[type[PassframeError], int] = {
     errors.BadInputError: 400,
@@ -26,12 +27,18 @@ def as_json(content: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(content), status, media_type="application/json")
 
 
-def as_file(content: bytes, media_type: str, warnings: Sequence[str]) -> Response:
+def as_file(made: Crop | Export, media_type: str) -> Response:
+    report = made.report
     headers = {
         "content-disposition": "attachment",
-        "passframe-warnings": quote(msgspec.json.encode(warnings)),
+        "passframe-verdict": report.verdict.value,
+        "passframe-problems": " ".join(report.problem_checks),
+        "passframe-warnings": quote(msgspec.json.encode(made.warnings)),
+        "passframe-release": report.release,
+        "passframe-photo-sha256": report.photo_sha256,
+        "passframe-rules-sha256": report.rules_sha256,
     }
-    return Response(content, media_type=media_type, headers=headers)
+    return Response(made.content, media_type=media_type, headers=headers)
 
 
 def problem(error: PassframeError) -> dict[str, dict[str, str]]:

@@ -23,6 +23,7 @@ from passframe.web import people, photos
 from passframe.web.answers import refusal
 from passframe.web.ask import Ask, Options, Uploads
 from passframe.web.backends import Backends
+from passframe.web.words import language_of, words
 
 _FILES = Path(__file__).parent / "data"
 _CALLER_LEFT = 499  # nginx's status for it; only the log sees this
@@ -54,6 +55,7 @@ def build_app(backends: Backends, access: Access) -> Starlette:
     return Starlette(
         routes=[
             *map(api.route, _OPERATIONS),
+            Route("/api/words", words),
             Route("/", lambda request: FileResponse(_FILES / "page" / "index.html")),
             *(Mount(f"/{name}", StaticFiles(directory=_FILES / name)) for name in ("page", "shared")),
         ]
@@ -90,12 +92,20 @@ class _Api:
 
     async def _answer(self, operation: _Operation, request: Request) -> Response:
         options = Options.of(request)
+        lang = language_of(request)
         caller = self._identify(request)
         # The services check too, but only here can a stranger's upload go unread.
         caller.require(*_roles_needed(operation, options))
         set_caller(caller)
         async with self._uploads.holding(request) as photo:
-            ask = Ask(photo, options, request.headers.get("passframe-id", ""), sorted(caller.roles))
+            ask = Ask(
+                photo,
+                options,
+                request.headers.get("passframe-id", ""),
+                sorted(caller.roles),
+                self._backends.profiles,
+                lang,
+            )
             return await run_in_threadpool(operation.answer, self._backends, ask)
 
     def _identify(self, request: Request) -> Caller:

@@ -16,7 +16,7 @@ from passframe.common.errors import BadInputError, DeadlineError
 from passframe.common.face import Eyes
 from passframe.common.photo import MAX_BYTES, check_byte_count
 from passframe.common.profile import Profile
-from passframe.common.profiles import DEFAULT_PROFILE, builtin_profile
+from passframe.common.profiles import DEFAULT_PROFILE, Profiles
 from passframe.common.record import RecordFormat
 from passframe.common.serving.interceptor import UPLOAD_SECONDS
 from passframe.common.serving.workers import overloaded
@@ -28,6 +28,7 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Every call's options. A misspelt one is an error, or a photo might be held to the wrong rules."""
 
     profile: str = DEFAULT_PROFILE
+    lang: str | None = None
     crop: bool = False
     eyes: str | None = None
     engine: Engine = Engine.LANDMARKS
@@ -54,10 +55,12 @@ class Ask:
     options: Options
     id_header: str
     roles: Collection[Role]
+    profiles: Profiles
+    lang: str
 
     @property
     def profile(self) -> Profile:
-        return builtin_profile(self.options.profile)
+        return self.profiles.named(self.options.profile)
 
     @property
     def eyes(self) -> Eyes | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from passframe.common.errors import SetupError
+from passframe.common.profiles import Profiles
 from passframe.common.remote import Remote
 from passframe.common.serving.access import Access
 from passframe.common.serving.addresses import dialled_address
@@ -17,8 +18,9 @@ from passframe.services.matcher.client import RemoteMatcher
 
 
 class Backends:
-    def __init__(self, access: Access, targets: Mapping[str, Server | Remote]) -> None:
+    def __init__(self, access: Access, targets: Mapping[str, Server | Remote], profiles: Profiles) -> None:
         """`targets` holds each service's server in this process, or else where it runs."""
+        self.profiles = profiles  # an office's own goes to the services as text, so they need no copy
         self._access = access
         self._sockets: TemporaryDirectory[str] | None = None  # removes itself at exit
         remotes = {

@@ -8,7 +8,8 @@ from passframe.common.crop import CropOptions
 from passframe.common.detection import DetectOptions
 from passframe.common.export import ExportOptions
 from passframe.common.photo import MAX_BYTES
-from passframe.common.profiles import DEFAULT_PROFILE, builtin_profile, profile_names
+from passframe.common.profiles import DEFAULT_PROFILE
+from passframe.judged import judged_crop, judged_export
 from passframe.overlay import preview_url
 from passframe.overlay_shapes import overlay_shapes
 from passframe.report_json import report_json
@@ -28,7 +29,7 @@ def setup(backends: Backends, ask: Ask) -> Response:
             "sourcing": profile.sourcing,
             "prints": profile.crop.print_mm is not None,
         }
-        for profile in map(builtin_profile, profile_names())
+        for profile in map(ask.profiles.named, ask.profiles.names)
     ]
     return as_json(
         {"profiles": profiles, "default_profile": DEFAULT_PROFILE, "max_bytes": MAX_BYTES, "roles": ask.roles}
@@ -38,7 +39,7 @@ def setup(backends: Backends, ask: Ask) -> Response:
 def check(backends: Backends, ask: Ask) -> Response:
     profile = ask.profile
     options = DetectOptions(ask.options.engine, ask.eyes, profile if ask.options.crop else None)
-    report = backends.analyzer.check(ask.photo, profile, options)
+    report = backends.analyzer.check(ask.photo, profile, options, ask.lang)
     answer = {**report_json(report), "overlay": overlay_shapes(report, profile)}
     if ask.options.preview:
         # Only now: the analyzer has admitted the caller, and a worker has survived decoding the photo.
@@ -50,12 +51,12 @@ def check(backends: Backends, ask: Ask) -> Response:
 def crop(backends: Backends, ask: Ask) -> Response:
     asked = ask.options
     options = CropOptions(ask.profile, asked.engine, ask.eyes, pad=asked.pad, sheet=asked.sheet)
-    made = backends.detector.crop(ask.photo, options)
-    return as_file(made.content, "image/jpeg", made.warnings)
+    made = judged_crop(backends.detector, backends.analyzer, ask.photo, options, ask.lang)
+    return as_file(made, "image/jpeg")
 
 
 def export(backends: Backends, ask: Ask) -> Response:
     asked = ask.options
     options = ExportOptions(asked.format, ask.profile, pad=asked.pad, engine=asked.engine, eyes=ask.eyes)
-    record = backends.detector.export(ask.photo, options)
-    return as_file(record.content, "application/octet-stream", record.warnings)
+    record = judged_export(backends.detector, backends.analyzer, ask.photo, options, ask.lang)
+    return as_file(record, "application/octet-stream")
