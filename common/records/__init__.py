@@ -15,7 +15,8 @@ _LENGTH = rb"(?:[\x00-\x80]|\x81.|\x82.{2}|\x83.{3}|\x84.{4})"
 # How each kind of file starts, what people call it, and the module that reads it. For BER-TLV the two
 # outermost tags count, so that text which starts with "u" or "e" is not taken for a record.
 _KINDS = (
-    (rb".{128}DICM", "DICOM file", "dicom_reader"),
+    # With its preamble, or bare, as some archives store it: then it starts with an element of group 2 or 8.
+    (rb".{128}DICM|[\2\x08]\0[\0-\x18]\0(?:[A-Z]{2}.\0|.\0\0\0)", "DICOM file", "dicom_reader"),
     (rb"FAC\0", "ISO/IEC 19794-5 record", "iso19794"),
     (rb"\x75%b\x7f\x61" % _LENGTH, "DG2 file", "dg2"),
     (rb"(?:(?:\x7f\x2e%b)?\xa1%b)?\x65%b\xa0" % ((_LENGTH,) * 3), "ISO/IEC 39794-5 record", "iso39794"),

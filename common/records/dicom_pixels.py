@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageCms, JpegImagePlugin
 from pydicom import uid
 from pydicom.dataset import Dataset
+from pydicom.pixels.decoders.base import get_decoder
 from pydicom.pixels.processing import apply_color_lut, apply_modality_lut, apply_windowing
 from pydicom.pixels.utils import get_j2k_parameters, pixel_array
 
@@ -22,6 +23,8 @@ _LUMA_CHROMA = ("YBR_FULL", "YBR_FULL_422")
 _COLOUR = ("RGB", "YBR_RCT", "YBR_ICT", *_LUMA_CHROMA)
 _JPEG_LOSSLESS = (uid.JPEGLossless, uid.JPEGLosslessSV1)
 _APP2, _APP14 = 0xFFE2, 0xFFEE
+_NO_COLOUR_TRANSFORM = b"Adobe\0\x64" + bytes(5)  # version 100: the samples are to be left as they are
+_JPEG_LS_FRAME = b"\xff\xf7"
 _ICC_CHUNK = 65_519  # what fits in one JPEG segment
 
 
@@ -34,6 +37,10 @@ def image_of(dataset: Dataset, stream: bytes | None) -> Photo:
         samples = pixel_array(dataset, index=0, raw=True)
     elif syntax == uid.RLELossless:
         samples = _run_lengths(dataset, stream)
+    elif syntax in uid.JPEGLSTransferSyntaxes:
+        samples = _jpeg_ls(dataset, stream)
+    elif syntax in _JPEG_LOSSLESS and luma_chroma:  # libjpeg converts no colours in lossless mode
+        samples = _samples(stream[:2] + _segment(_APP14, _NO_COLOUR_TRANSFORM) + _without_jfif(stream)[2:])
     else:
         image = open_image(stream)
         if isinstance(image, JpegImagePlugin.JpegImageFile):
@@ -78,13 +85,31 @@ def _marked(stream: bytes, image: JpegImagePlugin.JpegImageFile, dataset: Datase
     # Camera files labelled RGB are common. Their own markers, or their halved chroma, give them away.
     unmarked = not {"jfif", "adobe_transform", "exif"} & image.info.keys()
     if dataset.PhotometricInterpretation == "RGB" and unmarked and JpegImagePlugin.get_sampling(image) == 0:
-        segments.append((_APP14, b"Adobe\0\x64" + bytes(5)))  # version 100, no colour transform
+        segments.append(_segment(_APP14, _NO_COLOUR_TRANSFORM))
     if (profile := dataset.get("ICCProfile")) and "icc_profile" not in image.info:
         chunks = [profile[start : start + _ICC_CHUNK] for start in range(0, len(profile), _ICC_CHUNK)]
         for number, chunk in enumerate(chunks, 1):
-            segments.append((_APP2, b"ICC_PROFILE\0" + bytes([number, len(chunks)]) + chunk))
-    added = b"".join(struct.pack(">HH", marker, 2 + len(body)) + body for marker, body in segments)
-    return stream[:2] + added + stream[2:]
+            segments.append(_segment(_APP2, b"ICC_PROFILE\0" + bytes([number, len(chunks)]) + chunk))
+    return stream[:2] + b"".join(segments) + stream[2:]
+
+
+def _segment(marker: int, body: bytes) -> bytes:
+    return struct.pack(">HH", marker, 2 + len(body)) + body
+
+
+def _without_jfif(stream: bytes) -> bytes:
+    """A JFIF segment would overrule Adobe's. Renamed, it is passed over."""
+    return stream[:11].replace(b"JFIF", b"none") + stream[11:]
+
+
+def _jpeg_ls(dataset: Dataset, stream: bytes) -> Pixels:
+    if not get_decoder(dataset.file_meta.TransferSyntaxUID).is_available:
+        cause = "The DICOM image is JPEG-LS, which needs the package pyjpegls."
+        raise unsupported(cause, "Install pyjpegls, or save the image with JPEG or JPEG 2000.")
+    # The stream's own header decides how much is decoded.
+    height, width = struct.unpack_from(">HH", stream, stream.index(_JPEG_LS_FRAME) + 5)
+    check_pixel_total(width * height)
+    return pixel_array(dataset, index=0, raw=True)
 
 
 def _samples(stream: bytes) -> Pixels:

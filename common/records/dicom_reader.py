@@ -43,6 +43,8 @@ _CODECS = {
     uid.UID("1.2.840.10008.1.2.4.55"): "jpeg",  # progressive: retired, but img2dcm writes it
     uid.JPEGLossless: "jpeg-lossless",
     uid.JPEGLosslessSV1: "jpeg-lossless",
+    uid.JPEGLSLossless: "jpeg-ls-lossless",
+    uid.JPEGLSNearLossless: "jpeg-ls",
     uid.JPEG2000: "jpeg2000",
     uid.JPEG2000Lossless: "jpeg2000-lossless",
     uid.HTJ2K: "jpeg2000",
@@ -77,9 +79,11 @@ def read(content: bytes) -> Contents:
 def _dataset(content: bytes) -> Dataset:
     """As `dcmread`, which would inflate a deflated file whole, however large it grew."""
     file = _Metered(content)
-    file.seek(_START)
+    file.seek(_START if content[_START - 4 : _START] == b"DICM" else 0)
     meta = read_dataset(file, False, True, stop_when=lambda tag, *rest: tag.group != 2 or _vet(tag, *rest))
-    syntax = uid.UID(str(meta.TransferSyntaxUID))
+    # A bare data set shows its syntax only by whether a type, in letters, follows the first tag.
+    bare = uid.ExplicitVRLittleEndian if content[4:6].isalpha() else uid.ImplicitVRLittleEndian
+    syntax = uid.UID(str(meta.TransferSyntaxUID)) if meta else bare
     if syntax not in _CODECS:
         cause = f"The DICOM file's transfer syntax, {syntax.name[:80]!r}, cannot be decoded."
         raise unsupported(cause, "Save it uncompressed, or with JPEG, JPEG 2000 or RLE.")

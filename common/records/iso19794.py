@@ -37,6 +37,7 @@ _FACE_2011 = struct.Struct(">HBBBB3sH3s3x")  # as in 2005, with the height after
 # Type, codec, width, height, sampling level, processing, (cross reference), colour, length of the image.
 _IMAGE_2011 = struct.Struct(">BBHHBHxBI")
 _UNKNOWN_TIME = (0xFFFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFFFF)
+_PADDING = b"\0\xff"  # what a chip fills its unused bytes with; no image file ends in either
 _MPEG4_POINT = 1
 _MAX_POINTS = 1024  # the standard names under 200
 _SAMPLING_LEVELS = (180, 240, 300, 370, 480, 610, 750)  # each level's greatest head width, in pixels
@@ -55,8 +56,10 @@ _COLOURS_2011 = dict(enumerate(("rgb24", "yuv422", "grey8", "rgb48", "grey16", "
 # Masks, from bit 1 up: bit 0 only says that the others were filled in.
 _PROPERTIES = (
     "glasses", "moustache", "beard", "teeth_visible", "iris_hidden", "mouth_open", "left_eye_patch",
-    "right_eye_patch", "dark_glasses", "medical_condition",
+    "right_eye_patch", "dark_glasses",
 )  # fmt: skip
+_PROPERTIES_2005 = (*_PROPERTIES, "medical_condition")
+_PROPERTIES_2011 = (*_PROPERTIES, "head_covering", "medical_condition")
 _EXPRESSIONS_2011 = ("neutral", "smile", "raised_brows", "looking_away", "squinting", "frowning")
 _EXPRESSIONS_2005 = dict(enumerate(("neutral", "smile", "open_smile", *_EXPRESSIONS_2011[2:]), 1))
 
@@ -83,7 +86,9 @@ def read(content: bytes) -> Contents:
     check_image_count(count)
     if version == _VERSION_2011:
         record.take(_HEADER_2011.size)
-    faces = (_Cursor(record.take(record.numbers(_LENGTH)[0] - _LENGTH.size)) for _ in range(count))
+    faces = [_Cursor(record.take(record.numbers(_LENGTH)[0] - _LENGTH.size)) for _ in range(count)]
+    # Some writers state a length that is a few bytes short, so the last face runs to the record's end.
+    faces[-1] = _Cursor(faces[-1].getvalue() + record.read().rstrip(_PADDING))
     if version == _VERSION_2011:
         return Contents("iso19794-2011", [_read_2011(face) for face in faces])
     return Contents("iso19794", [_read_2005(face) for face in faces])
@@ -102,7 +107,7 @@ def _read_2005(face: _Cursor) -> RecordImage:
         subject=_subject(gender, eyes, hair),
         pose=_angles(pose),
         points=points,
-        properties=_flags(properties >> 1, _PROPERTIES),
+        properties=_flags(properties >> 1, _PROPERTIES_2005),
         expression=(_EXPRESSIONS_2005[expression],) if expression in _EXPRESSIONS_2005 else (),
     )
     return RecordImage(declared, face.read())
@@ -123,7 +128,7 @@ def _read_2011(face: _Cursor) -> RecordImage:
         subject=_subject(gender, eyes, hair, stature),
         pose=_angles(pose),
         points=points,
-        properties=_flags(properties >> 1, _PROPERTIES),
+        properties=_flags(properties >> 1, _PROPERTIES_2011),
         expression=_flags(expression >> 1, _EXPRESSIONS_2011),
         processing=_flags(processing, PROCESSING),
         captured=timestamp(

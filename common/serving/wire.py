@@ -148,8 +148,9 @@ def _require_own_format(message: pb.Detection) -> None:
 
 
 def source_to_proto(source: Source) -> pb.Source:
-    scanned_print = frame_to_proto(source.scanned_print) if source.scanned_print else None
-    return pb.Source(**vars(source) | {"scanned_print": scanned_print})
+    fields = dict(vars(source))
+    fields["scanned_print"] = frame_to_proto(source.scanned_print) if source.scanned_print else None
+    return pb.Source(**fields)
 
 
 def source_from_proto(source: pb.Source) -> Source:

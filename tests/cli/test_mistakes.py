@@ -44,13 +44,6 @@ def test_photos_in_the_overlay_folder_are_still_checked(folder):
     assert "marked/b.jpg" in run("check", ".", "--overlay", "marked").stdout
 
 
-def test_skipped_files_are_named_by_their_endings(folder):
-    for name in ("one.pdf", "two.PDF", "notes"):
-        (folder / name).write_text("%PDF-1.4")
-
-    assert "skipped 3 of 4 files, as not photos (.pdf, no ending)" in run("check", ".").stderr
-
-
 @pytest.mark.parametrize("kind", ["jpg", "png", "TIFF"])
 def test_an_unknown_crop_format_is_bad_input(kind):
     with pytest.raises(passframe.PassframeError) as raised:

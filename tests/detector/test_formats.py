@@ -52,6 +52,8 @@ FORMS = {
     "alpha": lambda: encoded(PORTRAIT.convert("RGBA"), "PNG"),
     "jp2": lambda: encoded(PORTRAIT, "JPEG2000", quality_layers=[15]),
     "j2k": lambda: encoded(PORTRAIT, "JPEG2000", quality_layers=[15], no_jp2=True),
+    "avif": lambda: encoded(PORTRAIT, "AVIF", speed=10),
+    "pdf": lambda: encoded(PORTRAIT, "PDF", resolution=300, quality=92),
     "webp": lambda: encoded(PORTRAIT, "WEBP"),
     "tiff": lambda: encoded(PORTRAIT, "TIFF", compression="tiff_lzw"),
     "tiff16": lambda: sixteen_bit("TIFF"),
@@ -60,7 +62,7 @@ FORMS = {
     "pgm": lambda: encoded(PORTRAIT.convert("L"), "PPM"),
     "pgm16": lambda: sixteen_bit("PPM"),
     **{f"exif{number}": lambda number=number: oriented(number) for number in STORED},
-    **{f"{kind} exif6": lambda kind=kind: oriented(6, kind) for kind in ("PNG", "TIFF", "WEBP")},
+    **{f"{kind} exif6": lambda kind=kind: oriented(6, kind) for kind in ("PNG", "TIFF", "WEBP", "AVIF")},
 }
 
 
@@ -170,7 +172,9 @@ def mutations(content, count):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "JPEG2000", "WEBP", "TIFF", "BMP", "GIF", "PPM", "HEIF"])
+@pytest.mark.parametrize(
+    "kind", ["JPEG", "PNG", "JPEG2000", "WEBP", "TIFF", "BMP", "GIF", "PPM", "HEIF", "AVIF", "PDF"]
+)
 def test_mutated_files_end_in_pixels_or_a_clear_error(kind):
     small = PORTRAIT.resize((40, 48))
     content = shared("samples/heic/zPug_3.heic").read_bytes() if kind == "HEIF" else oriented(6, kind, small)

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support import lacking
 
-CLEAR = {"UNREADABLE_RECORD", "UNSUPPORTED_RECORD", "UNREADABLE_IMAGE", "IMAGE_TOO_LARGE"}
+CLEAR = {"UNREADABLE_RECORD", "UNSUPPORTED_RECORD", "UNREADABLE_IMAGE", "IMAGE_TOO_COSTLY", "IMAGE_TOO_LARGE"}
 
 
 def outcomes(family):

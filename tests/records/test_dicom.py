@@ -98,6 +98,8 @@ def test_img2dcm_output_is_checked_like_its_photo(tmp_path, flags, kind, options
         "dcmconv +ti",  # implicit VR
         "dcmconv +tb",  # big endian
         "dcmconv +td",  # deflated
+        "dcmconv -F +ti",  # with no preamble
+        "dcmconv -F +te",
         "dcmcrle",
         "dcmcjpeg +e1",  # lossless
         "dcmcjpeg +eb",  # baseline
@@ -113,12 +115,23 @@ def test_every_transfer_syntax_shows_what_dcmtk_shows(tmp_path, command, grey):
     assert difference(pixels_of((tmp_path / "b").read_bytes()), shown_by_dcmtk(tmp_path / "b")) < 1
 
 
-def test_syntax_that_cannot_be_decoded_is_named(tmp_path):
-    (tmp_path / "a").write_bytes(dicom_of(thumbnail(), "RGB"))
-    run("dcmcjpls", tmp_path / "a", tmp_path / "b")
+@pytest.mark.parametrize("command", ["dcmcjpeg", "dcmcjpls", "dcmcrle"])
+def test_luma_and_chroma_in_a_lossless_syntax_show_their_colours(tmp_path, command):
+    stored = np.asarray(Image.fromarray(thumbnail()).convert("YCbCr"))
+    (tmp_path / "a").write_bytes(dicom_of(stored, "YBR_FULL"))
 
-    with pytest.raises(PassframeError, match="JPEG-LS") as caught:
-        passframe.check(tmp_path / "b")
+    run(command, tmp_path / "a", tmp_path / "b")
+
+    assert difference(pixels_of((tmp_path / "b").read_bytes()), thumbnail()) < 1.5
+
+
+def test_syntax_that_cannot_be_decoded_is_named():
+    video = dicom_of(thumbnail(), "RGB").replace(
+        b"\x14\x001.2.840.10008.1.2.1\0", b"\x18\x001.2.840.10008.1.2.4.100\0"
+    )
+
+    with pytest.raises(PassframeError, match="MPEG2") as caught:
+        passframe.check(video)
 
     assert caught.value.reason == "UNSUPPORTED_RECORD"
 

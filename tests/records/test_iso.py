@@ -188,6 +188,32 @@ def test_dg2_may_hold_several_faces_and_padding():
     assert records.unwrap(content) == IMAGE
 
 
+@pytest.mark.parametrize(
+    ("kind", "offset", "bit", "name"),
+    [
+        ("iso19794", 23, 10, "medical_condition"),
+        ("iso19794-2011", 42, 9, "dark_glasses"),
+        ("iso19794-2011", 42, 10, "head_covering"),
+        ("iso19794-2011", 42, 11, "medical_condition"),
+    ],
+)
+def test_each_edition_has_its_own_property_bits(kind, offset, bit, name):
+    record = bytearray(records.write(kind, Declared(codec="jpeg"), encoded(thumbnail())))
+    record[offset : offset + 3] = (1 | 1 << bit).to_bytes(3)
+
+    assert records.read(bytes(record)).images[0].declared.properties == (name,)
+
+
+@pytest.mark.parametrize("kind", ["iso19794", "dg2"])
+def test_lengths_that_are_stated_short_lose_nothing_of_the_image(kind):
+    image = encoded(thumbnail())
+    record = bytearray(records.write(kind, Declared(codec="jpeg"), image))
+    for field in (record.index(b"FAC\0") + offset for offset in (8, 14)):
+        record[field : field + 4] = (int.from_bytes(record[field : field + 4]) - 8).to_bytes(4)
+
+    assert records.unwrap(bytes(record) + bytes(20)) == image
+
+
 def test_points_outside_the_image_are_a_mismatch():
     points = (FeaturePoint("12.1", 24, 5), FeaturePoint("12.2", 23, 31))
 
