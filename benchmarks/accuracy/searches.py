@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 
 from passframe.common.arrays import Floats
+from passframe.services.matcher.distance import cross_distances
 from passframe.services.matcher.encoders import Encoder
-from passframe.services.matcher.encoders.calibrating import cross_distances
 from passframe.services.matcher.encoders.fitting import People
 from passframe.services.matcher.portrait import Portrait
 

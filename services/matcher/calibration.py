@@ -1,8 +1,8 @@
-"""Turns a distance into an estimated false match rate, and that into a decision."""
+"""Turns the distance between two faces into an estimated false match rate."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Sequence
-from enum import StrEnum
 from typing import Self
 
 import msgspec
@@ -10,28 +10,16 @@ import numpy as np
 
 from passframe.common.arrays import Floats
 
-# A tenth of the 1 % that an office can bear: another camera or population can raise the rate severalfold.
-DEFAULT_FALSE_ALARM_RATE = 0.001
-LOWEST_RATE = 1e-15
 MIN_PAIRS = 10  # below a distance, for its rate to count as measured
 
 _LOG_RATES = (-0.3, -0.6, *np.arange(-1, -7.1, -0.5).tolist())
-# A small gallery can afford a wider band: up to this chance of a needless review, for each search and pair.
-_SPARE_REVIEWS, _SPARE_RATE = 0.1, 0.03
-
-
-class Decision(StrEnum):
-    MATCH = "match"
-    REVIEW = "review"
-    NO_MATCH = "no_match"
 
 
 class Calibration(msgspec.Struct, frozen=True):
-    """With no points, nothing is known: every rate is 1, and every decision `review`."""
+    """With no points, nothing is known, and every rate is 1."""
 
     distances: tuple[float, ...] = ()  # rising
     log_rates: tuple[float, ...] = ()  # base 10, of the false match rate counted at each
-    review_distance: float = 0.0  # nearly all true duplicates lie within it
 
     def __post_init__(self) -> None:
         rising = (np.diff(self.distances) > 0).all() and (np.diff(self.log_rates) > 0).all()
@@ -39,7 +27,7 @@ class Calibration(msgspec.Struct, frozen=True):
             raise ValueError("the calibration's distances and rates must rise together")
 
     @classmethod
-    def fit(cls, strangers: Sequence[Floats], review_distance: float) -> Self:
+    def fit(cls, strangers: Sequence[Floats]) -> Self:
         """From the distances between different people in several collections, trusting the worst.
 
         One camera's photos resemble each other, and a small collection shows that only at high rates. So
@@ -56,7 +44,7 @@ class Calibration(msgspec.Struct, frozen=True):
             offset = max(offset, base - worst)
             distances.append(base - offset)
             log_rates.append(log_rate)
-        return cls(tuple(distances[::-1]), tuple(log_rates[::-1]), review_distance)
+        return cls(tuple(distances[::-1]), tuple(log_rates[::-1]))
 
     def false_match_rate(self, distance: float) -> float:
         """The share of pairs of different people that lie this close or closer."""
@@ -69,23 +57,20 @@ class Calibration(msgspec.Struct, frozen=True):
             return math.pow(10, np.interp(distance, self.distances, self.log_rates))
         # An exponential tail, which is heavier than a normal one. The ratio ends it at identical templates.
         tail = self._fall(nearest - distance) * distance / nearest
-        return max(math.pow(10, self.log_rates[0]) * tail, LOWEST_RATE)
+        return math.pow(10, self.log_rates[0]) * tail
 
     def extrapolated(self, distance: float) -> bool:
         """Whether too few calibration pairs lay this close for the rate to have been counted."""
         return not self.distances or distance < self.distances[0]
 
-    def decide(
-        self, distance: float, comparisons: int = 1, false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE
-    ) -> Decision:
-        """Judge the nearest of `comparisons` templates."""
-        if not self.distances:
-            return Decision.REVIEW
-        rate = self.false_match_rate(distance)
-        if rate * comparisons <= false_alarm_rate:
-            return Decision.MATCH
-        doubtful = distance <= self.review_distance or rate <= min(_SPARE_REVIEWS / comparisons, _SPARE_RATE)
-        return Decision.REVIEW if doubtful else Decision.NO_MATCH
+    def evidenced_rate(self, distance: float) -> float:
+        """The false match rate to show: none lower than calibration could count."""
+        return self.false_match_rate(max((distance, *self.distances[:1])))
+
+    def distance_at(self, rate: float) -> float:
+        """The distance that has this false match rate, to a thousandth of the calibrated range."""
+        steps = np.linspace(0, self.distances[-1], 1000)
+        return float(steps[max(bisect_right(steps, rate, key=self.false_match_rate) - 1, 0)])
 
     def _fall(self, step: float) -> float:
         """The factor by which the rate falls over `step`, at the slope of the lowest measured decade."""

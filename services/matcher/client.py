@@ -2,15 +2,15 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import fields
+from functools import partial
 from typing import Any, TypeVar
 
 from passframe.common.errors import BadInputError, PassframeError
 from passframe.common.remote import Remote
 from passframe.common.serving.client import calling, channel
 from passframe.services.matcher import messages
-from passframe.services.matcher.comparing import blaming
-from passframe.services.matcher.messages import subject_fields
+from passframe.services.matcher.comparing import naming_photo
+from passframe.services.matcher.messages import from_message, rate_fields, search_fields, subject_fields
 from passframe.services.matcher.requests import Application, Search, check_id
 from passframe.services.matcher.results import (
     Deletion,
@@ -37,7 +37,7 @@ class RemoteMatcher:
     def enroll_one(self, application: Application[Subject]) -> Enrolment:
         request = messages.application_to_proto(application)
         with calling(self._remote) as call:
-            return messages.enrolment_from_proto(self._stub.Enroll(request, **call))
+            return from_message(Enrolment, self._stub.Enroll(request, **call))
 
     def enroll(
         self, items: Iterable[Application[Subject] | PassframeError]
@@ -46,45 +46,49 @@ class RemoteMatcher:
             enroll = messages.application_to_proto(application)
             return pb.BulkEnrollRequest(enroll=enroll, one_of_several=application.one_of_several)
 
-        return self._stream(self._stub.BulkEnroll, items, request, messages.enrolment_from_proto)
+        return self._stream(self._stub.BulkEnroll, items, request, partial(from_message, Enrolment))
 
     def identify(self, subject: Subject, search: Search) -> Iterator[Identification]:
-        return self._identify(pb.IdentifyRequest(**subject_fields(subject), **vars(search)))
+        return self._identify(pb.IdentifyRequest(**subject_fields(subject), **search_fields(search)))
 
     def identify_many(
         self, items: Iterable[Subject | PassframeError], search: Search
     ) -> Iterator[Identification | PassframeError]:
         def request(subject: Subject) -> pb.BulkIdentifyRequest:
             return pb.BulkIdentifyRequest(
-                identify=pb.IdentifyRequest(**subject_fields(subject), **vars(search))
+                identify=pb.IdentifyRequest(**subject_fields(subject), **search_fields(search))
             )
 
-        return self._stream(self._stub.BulkIdentify, items, request, messages.identification_from_proto)
+        return self._stream(self._stub.BulkIdentify, items, request, partial(from_message, Identification))
 
     def identify_id(self, person: str, search: Search) -> Identification:
-        return list(self._identify(pb.IdentifyRequest(id=check_id(person), **vars(search))))[-1]
+        return list(self._identify(pb.IdentifyRequest(id=check_id(person), **search_fields(search))))[-1]
 
     def verify(self, one: Subject, other: Subject, search: Search) -> Verification:
         photos: dict[str, Any] = {}
         for which, subject in (("first", one), ("second", other)):
-            with blaming(which):
+            with naming_photo(which):
                 photos |= subject_fields(subject, f"{which}_")
         with calling(self._remote) as call:
-            request = pb.VerifyRequest(**photos, false_alarm_rate=search.false_alarm_rate)
-            return messages.verification_from_proto(self._stub.Verify(request, **call))
+            request = pb.VerifyRequest(**photos, **rate_fields(search))
+            return from_message(Verification, self._stub.Verify(request, **call))
+
+    def verify_id(self, subject: Subject, person: str, search: Search) -> Verification:
+        photo = subject_fields(subject, "first_")
+        request = pb.VerifyRequest(**photo, second_id=check_id(person), **rate_fields(search))
+        with calling(self._remote) as call:
+            return from_message(Verification, self._stub.Verify(request, **call))
 
     def duplicates(self, token: str, size: int, search: Search) -> tuple[list[Duplicate], str]:
-        request = pb.FindDuplicatesRequest(
-            page_size=size, page_token=token, false_alarm_rate=search.false_alarm_rate
-        )
+        request = pb.FindDuplicatesRequest(page_size=size, page_token=token, **rate_fields(search))
         with calling(self._remote) as call:
             page = self._stub.FindDuplicates(request, **call)
-        return list(map(messages.duplicate_from_proto, page.duplicates)), page.next_page_token
+        return list(map(partial(from_message, Duplicate), page.duplicates)), page.next_page_token
 
     def get(self, person: str, faces: bool = True) -> Person:
         request = pb.GetRequest(id=check_id(person), without_faces=not faces)
         with calling(self._remote) as call:
-            return messages.person_from_proto(self._stub.Get(request, **call))
+            return from_message(Person, self._stub.Get(request, **call))
 
     def page(self, token: str, size: int) -> tuple[list[str], str]:
         with calling(self._remote) as call:
@@ -99,11 +103,11 @@ class RemoteMatcher:
     def stats(self) -> Stats:
         with calling(self._remote) as call:
             found = self._stub.Stats(pb.StatsRequest(), **call)
-        return Stats(*(getattr(found, field.name) for field in fields(Stats)))
+        return from_message(Stats, found)
 
     def _identify(self, request: pb.IdentifyRequest) -> Iterator[Identification]:
         with calling(self._remote) as call:
-            yield from map(messages.identification_from_proto, self._stub.Identify(request, **call))
+            yield from map(partial(from_message, Identification), self._stub.Identify(request, **call))
 
     def _stream(
         self,

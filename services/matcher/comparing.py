@@ -2,40 +2,62 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypedDict, TypeVar
+from dataclasses import dataclass
+from typing import TypeVar
 
 from passframe.common.errors import BadInputError
-from passframe.services.matcher.calibration import Decision
 from passframe.services.matcher.distance import distances
-from passframe.services.matcher.encoders import Encoder
-from passframe.services.matcher.results import Verification
+from passframe.services.matcher.encoders import Encoder, notice
+from passframe.services.matcher.neighbourhood import ImpostorFit, thresholds_of
+from passframe.services.matcher.requests import Search
+from passframe.services.matcher.results import Comparison, Decision, Verification
 from passframe.services.matcher.sample import Sample
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 
-class Judgement(TypedDict):
-    """The fields of a Comparison."""
+@dataclass(frozen=True)
+class DecisionRule:
+    """Decides on the distances of one search: by its neighbourhood, or else by the encoder's calibration."""
 
-    distance: float
-    false_match_rate: float
-    extrapolated: bool
-    decision: Decision
+    encoder: Encoder
+    search: Search
+    comparisons: int = 1  # how many chances a stranger has to come near
+    impostors: ImpostorFit | None = None
+    sure: bool = True  # whether it may answer no match
+
+    def alarms(self, distance: float) -> float | None:
+        """The false alarms to expect in one such search, within this distance. None if nothing is known."""
+        if self.impostors:
+            people = self.impostors.people
+            in_gallery = thresholds_of(self.encoder.name).alarms(self.impostors.score(distance), people)
+            return in_gallery * self.comparisons / people
+        if self.encoder.calibration.distances:
+            return self.encoder.calibration.false_match_rate(distance) * self.comparisons
+        return None
+
+    def decide(self, distance: float) -> Decision:
+        alarms = self.alarms(distance)
+        if alarms is None:
+            return Decision.REVIEW
+        if alarms <= self.search.false_alarm_rate:
+            return Decision.MATCH
+        return Decision.REVIEW if alarms <= self.search.review_rate or not self.sure else Decision.NO_MATCH
+
+    def compare(self, distance: float) -> Comparison:
+        calibration = self.encoder.calibration
+        rate = calibration.evidenced_rate(distance)
+        return Comparison(distance, rate, calibration.extrapolated(distance), self.decide(distance))
 
 
-def judge(encoder: Encoder, distance: float, comparisons: int, false_alarm_rate: float) -> Judgement:
-    calibration = encoder.calibration
-    return {
-        "distance": distance,
-        "false_match_rate": float(calibration.false_match_rate(distance)),
-        "extrapolated": bool(calibration.extrapolated(distance)),
-        "decision": calibration.decide(distance, max(comparisons, 1), false_alarm_rate),
-    }
+def cautious(decision: Decision, doubtful: bool) -> Decision:
+    """A poor photo, or half a gallery, clears nobody."""
+    return Decision.REVIEW if doubtful and decision is Decision.NO_MATCH else decision
 
 
 @contextmanager
-def blaming(which: str) -> Iterator[None]:
+def naming_photo(which: str) -> Iterator[None]:
     """Say in an error which of a verification's photos is at fault: "first" or "second"."""
     try:
         yield
@@ -43,16 +65,21 @@ def blaming(which: str) -> Iterator[None]:
         raise BadInputError(error.reason, f"{which.title()} photo: {error.cause}", error.remedy) from error
 
 
-def both(work: Callable[[T], R], one: T, other: T) -> tuple[R, R]:
-    with blaming("first"):
+def for_each_photo(work: Callable[[T], R], one: T, other: T) -> tuple[R, R]:
+    with naming_photo("first"):
         first = work(one)
-    with blaming("second"):
+    with naming_photo("second"):
         return first, work(other)
 
 
-def verify(encoder: Encoder, one: Sample, other: Sample, false_alarm_rate: float) -> Verification:
-    distance = float(distances(one.template[None], other.template)[0])
-    warnings = tuple(dict.fromkeys(one.warnings + other.warnings))
-    return Verification(
-        **judge(encoder, distance, 1, false_alarm_rate), encoder=encoder.name, warnings=warnings
-    )
+def verify(rule: DecisionRule, one: Sample, other: Sample) -> Verification:
+    comparison = rule.compare(float(distances(one.template[None], other.template)[0]))
+    return verification(comparison, rule.encoder.name, tuple(dict.fromkeys(one.warnings + other.warnings)))
+
+
+def verification(
+    found: Comparison, encoder: str, warnings: tuple[str, ...], photo_id: str = ""
+) -> Verification:
+    decision = cautious(found.decision, bool(warnings))
+    measures = found.distance, found.false_match_rate, found.extrapolated
+    return Verification(*measures, decision, encoder, warnings, photo_id, notice(encoder) or "")

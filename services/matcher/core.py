@@ -12,10 +12,11 @@ import numpy as np
 
 from passframe.common.arrays import Floats
 from passframe.common.detection import FaceSource
-from passframe.common.errors import BadInputError, ExhaustedError, NotFoundError, PassframeError, SetupError
+from passframe.common.errors import BadInputError, ExhaustedError, PassframeError, SetupError
 from passframe.services.matcher import comparing, enrolling
-from passframe.services.matcher.encoders import DEFAULT_ENCODER, Encoder, load_encoder, restore_encoder
+from passframe.services.matcher.encoders import Encoder, load_encoder, notice, restore_encoder
 from passframe.services.matcher.enrolling import Outcome, Ready
+from passframe.services.matcher.people import records_of
 from passframe.services.matcher.portrait import Portrait
 from passframe.services.matcher.requests import MAX_PAGE_SIZE, Application, IfEnrolled, Search, check_id
 from passframe.services.matcher.results import (
@@ -31,7 +32,7 @@ from passframe.services.matcher.results import (
 from passframe.services.matcher.sample import Sample, Subject, digest_of, take_sample
 from passframe.services.matcher.searcher import Searcher
 from passframe.services.matcher.stores import Location, no_gallery, open_store
-from passframe.services.matcher.stores.store import Change, KeptEncoder, Record, Store, damaged
+from passframe.services.matcher.stores.store import Change, KeptEncoder, Store, damaged
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -61,7 +62,7 @@ class Matcher:
         """`encoder` is for a new gallery. An existing one must have it already."""
         store = open_store(location)
         if store is None and create:
-            store = open_store(location, _kept(load_encoder(encoder or DEFAULT_ENCODER, model_dir)))
+            store = open_store(location, _kept(load_encoder(encoder, model_dir)))
         if store is None:
             raise no_gallery(location)
         if encoder:
@@ -129,18 +130,21 @@ class Matcher:
             yield from (next(found) if isinstance(item, Sample) else item for item in batch)
 
     def identify_id(self, person: str, search: Search) -> Identification:
-        return self.searcher().others(self._records(person), search)
+        return self.searcher().others(records_of(self.store, [person]), search)
 
     def verify(self, one: Subject | Sample, other: Subject | Sample, search: Search) -> Verification:
-        samples, searcher = comparing.both(self.sample, one, other), self.searcher()
-        first, second = (replace(sample, template=searcher.template(sample)) for sample in samples)
-        return comparing.verify(searcher.encoder, first, second, search.false_alarm_rate)
+        return self.searcher().verify(*comparing.for_each_photo(self.sample, one, other), search)
+
+    def verify_id(self, subject: Subject | Sample, person: str, search: Search) -> Verification:
+        return self.searcher().verify_person(self.sample(subject), person, search)[1]
 
     def duplicates(self, token: str, size: int, search: Search) -> tuple[list[Duplicate], str]:
         """For a page of people: their duplicates in the whole gallery, and the next token."""
         searcher = self.searcher()
         people, token = self.page(token, size)
-        return list(searcher.duplicates(self.store.records(people), search)), token
+        return [
+            pair for pairs in searcher.duplicates(self.store.records(people), search) for pair in pairs
+        ], token
 
     def get(self, person: str, faces: bool = True) -> Person:
         photos = (
@@ -149,7 +153,7 @@ class Matcher:
                 datetime.fromtimestamp(record.enrolled_at, UTC),
                 Portrait.from_bytes(record.portrait).jpeg if faces else b"",
             )
-            for record in self._records(person, faces)
+            for record in records_of(self.store, [person], faces)
         )
         return Person(person, tuple(photos))
 
@@ -173,7 +177,13 @@ class Matcher:
         store, encoder = self.store, self.store.encoder()
         sizes = store.count_people(), store.count_photos()
         return Stats(
-            *sizes, encoder.name, encoder.fingerprint, encoder.dimension, store.kind, store.format_version
+            *sizes,
+            encoder.name,
+            encoder.fingerprint,
+            encoder.dimension,
+            store.kind,
+            store.format_version,
+            notice(encoder.name) or "",
         )
 
     def reencode(self, name: str | Path) -> Iterator[int]:
@@ -184,11 +194,6 @@ class Matcher:
             return np.array([encoder.encode(Portrait.from_bytes(portrait)) for portrait in portraits])
 
         return self.store.reencode(_kept(encoder), encode)
-
-    def _records(self, person: str, portraits: bool = False) -> list[Record]:
-        if not (records := self.store.records([check_id(person)], portraits)):
-            raise NotFoundError("ID_NOT_FOUND", f"Nobody is enrolled as {person!r}.", "Check the id.")
-        return records
 
 
 @lru_cache(maxsize=1)

@@ -31,6 +31,13 @@ def distances(templates: Floats, probe: Floats) -> Floats:
     return found
 
 
+def cross_distances(rows: Floats, columns: Floats) -> Floats:
+    """From each row to each column. Quicker than `distances`, but rounded otherwise: never for a result."""
+    squares = np.square(rows).sum(axis=1)[:, None] + np.square(columns).sum(axis=1) - 2 * rows @ columns.T
+    found: Floats = np.sqrt(squares.clip(0))
+    return found
+
+
 def nearest_people(neighbours: Iterable[Neighbour], top: int) -> list[Neighbour]:
     """The `top` nearest people, each at the distance of their nearest photo."""
     best: dict[str, Neighbour] = {}

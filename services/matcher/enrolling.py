@@ -10,10 +10,10 @@ import numpy as np
 from passframe.common.arrays import Floats
 from passframe.common.errors import BadInputError, ConflictError, PassframeError
 from passframe.common.stages import stage
-from passframe.services.matcher.calibration import Decision
+from passframe.services.matcher.comparing import DecisionRule
 from passframe.services.matcher.distance import distances
-from passframe.services.matcher.requests import Application, IfEnrolled, check_id
-from passframe.services.matcher.results import Enrolment, Status
+from passframe.services.matcher.requests import Application, IfEnrolled, Search, check_id
+from passframe.services.matcher.results import Decision, Enrolment, Status
 from passframe.services.matcher.sample import Sample
 from passframe.services.matcher.searcher import Searcher
 from passframe.services.matcher.stores.store import Change, Record
@@ -106,7 +106,7 @@ class _Commit:
 
     def _unlike(self, template: Floats, others: list[Floats]) -> bool:
         nearest = float(distances(np.array(others), template).min())
-        return self._searcher.encoder.calibration.decide(nearest) is Decision.NO_MATCH
+        return DecisionRule(self._searcher.encoder, Search()).decide(nearest) is Decision.NO_MATCH
 
 
 def _checked(item: Ready | PassframeError) -> Ready | PassframeError:

@@ -1,9 +1,11 @@
-"""The matcher's requests and results, to and from their messages."""
+"""The matcher's requests and results, to and from their messages, whose fields have the same names."""
 
-from dataclasses import asdict
+from collections.abc import Mapping
 from datetime import UTC
-from typing import Any
+from enum import Enum
+from typing import Any, TypeAlias, TypeVar
 
+import msgspec
 from google.protobuf.message import Message
 
 from passframe.common.detection import Detection
@@ -16,36 +18,45 @@ from passframe.common.errors import (
 )
 from passframe.common.serving import wire
 from passframe.common.serving.status import code_of
-from passframe.services.matcher.calibration import DEFAULT_FALSE_ALARM_RATE, Decision
-from passframe.services.matcher.comparing import Judgement
-from passframe.services.matcher.requests import DEFAULT_TOP, Application, IfEnrolled, Search, check_id
-from passframe.services.matcher.results import (
-    Candidate,
-    Comparison,
-    Duplicate,
-    EnrolledPhoto,
-    Enrolment,
-    Identification,
-    Person,
-    Status,
-    Verification,
-)
+from passframe.services.matcher.requests import Application, IfEnrolled, Search, check_id, if_enrolled_named
+from passframe.services.matcher.results import Decision
 from passframe.services.matcher.sample import Subject
 from passframe.v1 import face_pb2
 from passframe.v1 import matcher_pb2 as pb
 
+T = TypeVar("T")
+M = TypeVar("M", bound=Message)
+
+_Descriptor: TypeAlias = Any  # of a message, field or enum: protobuf has two unrelated classes for each
 Given = bytes | face_pb2.Detection | None
-Searching = pb.EnrollRequest | pb.IdentifyRequest | pb.VerifyRequest | pb.FindDuplicatesRequest
 
 # What fails one request of a stream, but not the stream.
 ITEM_ERRORS = (BadInputError, ConflictError, ExhaustedError, UnavailableError)
 
-_DECISIONS = {decision: pb.Decision.Value(f"DECISION_{decision.name}") for decision in Decision}
-_STATUSES = {status: pb.EnrollStatus.Value(f"ENROLL_STATUS_{status.name}") for status in Status}
-_CHOICES = {choice: pb.IfEnrolled.Value(f"IF_ENROLLED_{choice.name}") for choice in IfEnrolled}
-_READ_DECISIONS = {number: decision for decision, number in _DECISIONS.items()}
-_READ_STATUSES = {number: status for status, number in _STATUSES.items()}
-_READ_CHOICES = {number: choice for choice, number in _CHOICES.items()}
+_TIMESTAMP = "google.protobuf.Timestamp"
+_INLINE = "comparison"  # a result is a comparison, where its message has one
+_RATES = ("false_alarm_rate", "review_rate")
+
+
+def to_message(kind: type[M], result: object) -> M:
+    return kind(**_written(kind.DESCRIPTOR, result))
+
+
+def from_message(kind: type[T], message: Message) -> T:
+    return msgspec.convert(_read(message), kind)
+
+
+def enum_number(enum: _Descriptor, member: Enum | None) -> Any:
+    """None is the unspecified value."""
+    return enum.values_by_name[_prefix(enum) + member.name].number if member else 0
+
+
+def enum_name(enum: _Descriptor, number: int) -> str | None:
+    """In lower case, as Python's enums have it. None if it is unspecified; a number if it is unknown."""
+    if not number:
+        return None
+    value = enum.values_by_number.get(number)
+    return str(value.name).removeprefix(_prefix(enum)).lower() if value else str(number)
 
 
 def given_in(request: Message, oneof: str = "input") -> Given:
@@ -64,86 +75,37 @@ def subject_fields(subject: Subject, prefix: str = "") -> dict[str, Any]:
     return {f"{prefix}photo": wire.photo_to_proto(subject)}
 
 
-def search_from_proto(request: Searching, top: int = 0) -> Search:
-    rate = request.false_alarm_rate if request.HasField("false_alarm_rate") else DEFAULT_FALSE_ALARM_RATE
-    return Search(top or DEFAULT_TOP, rate)
+def rate_fields(search: Search) -> dict[str, Any]:
+    return {name: getattr(search, name) for name in _RATES}
+
+
+def search_fields(search: Search) -> dict[str, Any]:
+    among = pb.IdList(ids=search.among) if search.among else None
+    return rate_fields(search) | {"top": search.top, "among": among}
+
+
+def search_from_proto(request: Message) -> Search:
+    """Whatever the request leaves out keeps its default."""
+    given = {field.name: value for field, value in request.ListFields()}
+    options = {name: given[name] for name in ("top", *_RATES) if name in given}
+    return Search(**options, among=tuple(given["among"].ids) if "among" in given else None)
 
 
 def application_to_proto(application: Application[Subject]) -> pb.EnrollRequest:
     check = application.unless_duplicate
     return pb.EnrollRequest(
         id=check_id(application.id),
-        if_enrolled=_CHOICES[application.if_enrolled],
+        if_enrolled=enum_number(pb.IfEnrolled.DESCRIPTOR, application.if_enrolled),
         unless_duplicate=check is not None,
-        false_alarm_rate=check.false_alarm_rate if check else None,
+        **(rate_fields(check) if check else {}),
         **subject_fields(application.face),
     )
 
 
 def application_from_proto(request: pb.EnrollRequest, one_of_several: bool = False) -> Application[Given]:
-    if (choice := _READ_CHOICES.get(request.if_enrolled or pb.IF_ENROLLED_REFUSE)) is None:
-        raise BadInputError(
-            "BAD_IF_ENROLLED", f"There is no choice {request.if_enrolled}.", "Leave it unset."
-        )
+    choice = if_enrolled_named(enum_name(pb.IfEnrolled.DESCRIPTOR, request.if_enrolled) or IfEnrolled.REFUSE)
     check = search_from_proto(request) if request.unless_duplicate else None
     return Application(request.id, given_in(request), choice, check, one_of_several)
-
-
-def enrolment_to_proto(enrolment: Enrolment) -> pb.EnrollResponse:
-    search = identification_to_proto(enrolment.search) if enrolment.search else None
-    status = _STATUSES[enrolment.status]
-    return pb.EnrollResponse(id=enrolment.id, status=status, search=search, warnings=enrolment.warnings)
-
-
-def enrolment_from_proto(message: pb.EnrollResponse) -> Enrolment:
-    search = identification_from_proto(message.search) if message.HasField("search") else None
-    return Enrolment(message.id, _READ_STATUSES[message.status], search, tuple(message.warnings))
-
-
-def identification_to_proto(found: Identification) -> pb.IdentifyResponse:
-    candidates = [pb.Candidate(id=each.id, comparison=_comparison(each)) for each in found.candidates]
-    fields: dict[str, Any] = {"decision": _DECISIONS[found.decision], "candidates": candidates}
-    return pb.IdentifyResponse(**vars(found) | fields)
-
-
-def identification_from_proto(message: pb.IdentifyResponse) -> Identification:
-    return Identification(
-        _READ_DECISIONS.get(message.decision, Decision.REVIEW),
-        tuple(Candidate(**_judgement(each.comparison), id=each.id) for each in message.candidates),
-        message.final,
-        message.gallery_photos,
-        message.encoder,
-        tuple(message.warnings),
-    )
-
-
-def verification_to_proto(result: Verification) -> pb.VerifyResponse:
-    return pb.VerifyResponse(comparison=_comparison(result), encoder=result.encoder, warnings=result.warnings)
-
-
-def verification_from_proto(message: pb.VerifyResponse) -> Verification:
-    return Verification(
-        **_judgement(message.comparison), encoder=message.encoder, warnings=tuple(message.warnings)
-    )
-
-
-def duplicate_to_proto(pair: Duplicate) -> pb.Duplicate:
-    return pb.Duplicate(first_id=pair.ids[0], second_id=pair.ids[1], comparison=_comparison(pair))
-
-
-def duplicate_from_proto(message: pb.Duplicate) -> Duplicate:
-    return Duplicate(**_judgement(message.comparison), ids=(message.first_id, message.second_id))
-
-
-def person_to_proto(person: Person) -> pb.GetResponse:
-    return pb.GetResponse(id=person.id, photos=[pb.EnrolledPhoto(**asdict(photo)) for photo in person.photos])
-
-
-def person_from_proto(message: pb.GetResponse) -> Person:
-    photos = (
-        EnrolledPhoto(each.sha256, each.enrolled_at.ToDatetime(UTC), each.jpeg) for each in message.photos
-    )
-    return Person(message.id, tuple(photos))
 
 
 def failure_to_proto(error: PassframeError) -> pb.Failure:
@@ -158,19 +120,52 @@ def failure_from_proto(message: pb.Failure) -> PassframeError:
     return next((error for error in errors if code_of(error).value[0] == message.code), PassframeError(*text))
 
 
-def _comparison(result: Comparison) -> pb.Comparison:
-    return pb.Comparison(
-        distance=result.distance,
-        false_match_rate=result.false_match_rate,
-        extrapolated=result.extrapolated,
-        decision=_DECISIONS[result.decision],
-    )
+def _written(descriptor: _Descriptor, result: object) -> dict[str, Any]:
+    fields = {}
+    for field in descriptor.fields:
+        value = result if field.name == _INLINE else getattr(result, field.name, None)
+        if isinstance(value, tuple):
+            fields[field.name] = [_written_value(field, item) for item in value]
+        elif value is not None:
+            fields[field.name] = _written_value(field, value)
+    return fields
 
 
-def _judgement(message: pb.Comparison) -> Judgement:
-    return {
-        "distance": message.distance,
-        "false_match_rate": message.false_match_rate,
-        "extrapolated": message.extrapolated,
-        "decision": _READ_DECISIONS.get(message.decision, Decision.REVIEW),
-    }
+def _written_value(field: _Descriptor, value: Any) -> Any:
+    if field.enum_type:
+        return enum_number(field.enum_type, value)
+    if not field.message_type or field.message_type.full_name == _TIMESTAMP or isinstance(value, Mapping):
+        return value
+    return _written(field.message_type, value)
+
+
+def _read(message: Message) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for field in message.DESCRIPTOR.fields:
+        value = getattr(message, field.name)
+        if field.name == _INLINE:
+            fields |= _read(value)
+        elif isinstance(value, Mapping):
+            fields[field.name] = dict(value)
+        elif field.is_repeated:
+            fields[field.name] = [_read_value(field, item) for item in value]
+        elif not field.message_type or message.HasField(field.name):
+            fields[field.name] = _read_value(field, value)
+    if "first_id" in fields:
+        fields["ids"] = fields["first_id"], fields["second_id"]
+    return fields
+
+
+def _read_value(field: _Descriptor, value: Any) -> Any:
+    if field.enum_type is pb.Decision.DESCRIPTOR:  # a later release's decision is never read as no match
+        name = enum_name(field.enum_type, value)
+        return name if name in tuple(Decision) else Decision.REVIEW
+    if field.enum_type:
+        return enum_name(field.enum_type, value)
+    if not field.message_type:
+        return value
+    return value.ToDatetime(UTC) if field.message_type.full_name == _TIMESTAMP else _read(value)
+
+
+def _prefix(enum: _Descriptor) -> str:
+    return str(enum.values_by_number[0].name).removesuffix("UNSPECIFIED")

@@ -5,21 +5,26 @@ from enum import StrEnum
 from typing import Generic, TypeVar
 
 from passframe.common.errors import BadInputError
-from passframe.services.matcher.calibration import DEFAULT_FALSE_ALARM_RATE
 
 T = TypeVar("T")
 Face_co = TypeVar("Face_co", covariant=True)
 
+# A tenth of the 1 % that an office can bear: another camera or population can raise the rate severalfold.
+DEFAULT_FALSE_ALARM_RATE = 0.001
+DEFAULT_REVIEW_RATE = 0.03  # about where the share of renewals that are missed is as large
 DEFAULT_TOP = 10
 MAX_TOP = 1000
 MAX_PAGE_SIZE = 1000
 MAX_ID_BYTES = 256
+MAX_AMONG = 100_000
 
 
 @dataclass(frozen=True)
 class Search:
     top: int = DEFAULT_TOP
     false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE  # share of searches for a stranger that may say match
+    review_rate: float = DEFAULT_REVIEW_RATE  # and that may say match or review
+    among: tuple[str, ...] | None = None  # the only people to compare with
 
     def __post_init__(self) -> None:
         if not 1 <= self.top <= MAX_TOP:
@@ -28,6 +33,14 @@ class Search:
         if not 0 < self.false_alarm_rate < 1:
             cause = f"The false alarm rate is {self.false_alarm_rate}."
             raise BadInputError("BAD_FALSE_ALARM_RATE", cause, "Give a share between 0 and 1, such as 0.001.")
+        if not 0 < self.review_rate < 1:
+            cause = f"The review rate is {self.review_rate}."
+            raise BadInputError("BAD_REVIEW_RATE", cause, "Give a share between 0 and 1, such as 0.03.")
+        if self.among is not None and not 1 <= len(self.among) <= MAX_AMONG:
+            cause = f"The list to search in has {len(self.among):,} ids."
+            raise BadInputError("BAD_ID_LIST", cause, f"Give 1 to {MAX_AMONG:,}, or no list to search all.")
+        for person in self.among or ():
+            check_id(person)
 
 
 class IfEnrolled(StrEnum):

@@ -4,7 +4,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
-from passframe.services.matcher.calibration import Decision
+
+class Decision(StrEnum):
+    """Whether two faces are one person's."""
+
+    MATCH = "match"
+    REVIEW = "review"  # an officer must look
+    NO_MATCH = "no_match"
 
 
 @dataclass(frozen=True)
@@ -13,7 +19,7 @@ class Comparison:
 
     distance: float  # Euclidean, between templates; its scale is the encoder's own
     false_match_rate: float  # estimated share of pairs of different people who lie at least this close
-    extrapolated: bool  # the rate lies below what calibration could count
+    extrapolated: bool  # calibration could not count so low a rate: the true one is at most this
     decision: Decision
 
 
@@ -21,6 +27,8 @@ class Comparison:
 class Verification(Comparison):
     encoder: str
     warnings: tuple[str, ...] = ()  # what in the photos makes the answer less sure
+    photo_id: str = ""  # against an enrolled person: their nearest photo
+    notice: str = ""  # what a weak encoder costs, and how to change it
 
     def __bool__(self) -> bool:
         """So that `if verify(a, b)` never accepts a stranger."""
@@ -29,19 +37,21 @@ class Verification(Comparison):
 
 @dataclass(frozen=True)
 class Candidate(Comparison):
-    """An enrolled person, judged by their nearest photo, with the gallery's size taken into account."""
+    """An enrolled person, judged by their nearest photo, against how near the rest of the gallery lies."""
 
     id: str
+    photo_id: str  # that photo's
 
 
 @dataclass(frozen=True)
 class Identification:
-    decision: Decision  # a preliminary one is never NO_MATCH
+    decision: Decision  # never NO_MATCH if preliminary, or if the photo carries a warning
     candidates: tuple[Candidate, ...]  # the nearest people, best first, however far away
     final: bool  # false while only the likelier partition has been searched
     gallery_photos: int
     encoder: str
     warnings: tuple[str, ...] = ()
+    notice: str = ""
 
 
 @dataclass(frozen=True)
@@ -49,6 +59,15 @@ class Duplicate(Comparison):
     """Two ids that may be one person."""
 
     ids: tuple[str, str]  # in order
+    case_id: str = ""
+
+    @property
+    def first_id(self) -> str:
+        return self.ids[0]
+
+    @property
+    def second_id(self) -> str:
+        return self.ids[1]
 
 
 class Status(StrEnum):
@@ -65,6 +84,7 @@ class Enrolment:
     status: Status
     search: Identification | None = None  # the duplicate check, if one was run
     warnings: tuple[str, ...] = ()
+    notice: str = ""
 
 
 @dataclass(frozen=True)
@@ -96,3 +116,4 @@ class Stats:
     dimension: int
     store: str  # "lmdb" or "milvus"
     format_version: int
+    notice: str = ""

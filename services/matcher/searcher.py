@@ -2,21 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import takewhile
 
 import numpy as np
 
 from passframe.common.arrays import Floats
-from passframe.common.stages import stage
-from passframe.services.matcher.calibration import Decision
-from passframe.services.matcher.comparing import judge
-from passframe.services.matcher.distance import Neighbour, nearest_people
-from passframe.services.matcher.encoders import Encoder
+from passframe.services.matcher import comparing
+from passframe.services.matcher.comparing import DecisionRule, cautious
+from passframe.services.matcher.distance import Neighbour, distances, nearest_people
+from passframe.services.matcher.encoders import Encoder, notice
+from passframe.services.matcher.people import records_of
 from passframe.services.matcher.portrait import Portrait
-from passframe.services.matcher.requests import MAX_TOP, Search
-from passframe.services.matcher.results import Candidate, Duplicate, Identification
+from passframe.services.matcher.requests import Search
+from passframe.services.matcher.results import Candidate, Decision, Duplicate, Identification, Verification
 from passframe.services.matcher.sample import Sample
-from passframe.services.matcher.stores.store import PARTITIONS, EncoderId, Record, Store
+from passframe.services.matcher.scanning import Scan
+from passframe.services.matcher.stores.store import EncoderId, Record, Store, require_encoder
+
+_STRONGEST_FIRST = list(Decision)
+_ROWS_AT_ONCE = 4096  # of a list of ids: a few megabytes
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,10 @@ class Searcher:
     encoder_id: EncoderId
     encoder: Encoder
 
+    @property
+    def notice(self) -> str:
+        return notice(self.encoder.name) or ""
+
     def template(self, sample: Sample) -> Floats:
         """The sample's own, unless the gallery has been re-encoded since it was taken."""
         if sample.fingerprint == self.encoder.fingerprint:
@@ -32,11 +40,26 @@ class Searcher:
         return self.encoder.encode(Portrait.from_bytes(sample.portrait))
 
     def in_stages(self, sample: Sample, search: Search) -> Iterator[Identification]:
-        """The likelier partition's result, then the whole gallery's."""
-        probe, found = self.template(sample)[None], list[Neighbour]()
-        for final, partition in ((False, sample.partition), (True, 1 - sample.partition)):
-            found = nearest_people(found + self._nearest(probe, search.top, [partition])[0], search.top)
-            yield self._result(found, search, self.store.count_photos(), sample.warnings, final)
+        """The likelier partition's result, then the whole gallery's. A list of ids has only the last."""
+        if search.among:
+            yield from self.together([sample], search)
+            return
+        probe, revision = self.template(sample)[None], self.store.revision()
+        scan = self._scan(search)
+        [found] = scan.nearest(probe, partitions=[sample.partition])
+        many = scan.needs_neighbourhood(scan.people)
+        rule = scan.preliminary_rule(found) if many else scan.calibrated_rule(scan.photos)
+        yield self._result(self._candidates(found, rule), scan, sample.warnings, final=False)
+
+        if revision is not None:
+            [rest] = scan.nearest(probe, partitions=[1 - sample.partition])
+            if self.store.revision() == revision:
+                found = nearest_people(found + rest, scan.depth)
+                [rule] = _gallery_rules(scan, probe, [found])
+                yield self._result(self._candidates(found, rule), scan, sample.warnings)
+                return
+        # The first half may be out of date, and someone may have moved from the one half to the other.
+        yield from self.together([sample], search)
 
     def together(
         self, samples: Sequence[Sample], search: Search, left_out: Sequence[str] = ()
@@ -44,64 +67,150 @@ class Searcher:
         """Final results. The probes share one pass over the gallery."""
         if not samples:
             return []
-        found = self._nearest(np.array(list(map(self.template, samples))), search.top, left_out=left_out)
-        photos = self.store.count_photos()
-        return [
-            self._result(each, search, photos, s.warnings) for each, s in zip(found, samples, strict=True)
-        ]
+        scan = self._scan(search)
+        found = self._search(scan, np.array(list(map(self.template, samples))), search, left_out)
+        return [self._result(each, scan, s.warnings) for each, s in zip(found, samples, strict=True)]
 
     def others(self, records: Sequence[Record], search: Search) -> Identification:
         """Who else looks like any of one person's stored photos."""
-        found = nearest_people(chain(*self._around(records, search.top)), search.top)
-        each = replace(search, false_alarm_rate=search.false_alarm_rate / len(records))  # one search a photo
-        return self._result(found, each, self.store.count_photos())
+        each = replace(  # one search a photo
+            search,
+            false_alarm_rate=search.false_alarm_rate / len(records),
+            review_rate=search.review_rate / len(records),
+        )
+        scan = self._scan(each)
+        found = self._search(scan, _templates(records), each, [record.id for record in records])
+        best: dict[str, Candidate] = {}
+        for candidate in sorted((one for photo in found for one in photo), key=_strength):
+            best.setdefault(candidate.id, candidate)
+        chosen = list(best.values())[: search.top]
+        return self._result(tuple(sorted(chosen, key=lambda one: (one.distance, one.id))), scan)
 
-    def duplicates(self, records: Sequence[Record], search: Search) -> Iterator[Duplicate]:
+    def verify(self, one: Sample, other: Sample, search: Search) -> Verification:
+        one, other = (replace(sample, template=self.template(sample)) for sample in (one, other))
+        return comparing.verify(self._pair_rule(one.template, search), one, other)
+
+    def verify_person(self, sample: Sample, person: str, search: Search) -> tuple[str, Verification]:
+        """The id as it was enrolled, and the answer."""
+        [found] = self.together([sample], replace(search, top=1, among=(person,)))
+        [own] = found.candidates
+        return own.id, comparing.verification(own, found.encoder, sample.warnings, own.photo_id)
+
+    def nearest_of(self, template: Floats, records: Sequence[Record], search: Search) -> Candidate:
+        """The nearest of one person's photos, which need not be stored yet, judged as in a verification."""
+        rule = self._pair_rule(template, search)
+        return self._candidates(_ranked(records, template, 1), rule)[0]
+
+    def duplicates(self, records: Sequence[Record], search: Search) -> Iterator[list[Duplicate]]:
         """For each photo, every other person who matches it, or else the nearest if that needs review."""
         if not records:
             return
-        photos = self.store.count_photos()
-        # Two neighbours tell whether there may be more matches to look for.
-        for record, found in zip(records, self._around(records, 2), strict=True):
-            second = [
-                judge(self.encoder, far, photos, search.false_alarm_rate)
-                for far in (n.distance for n in found[1:])
+        scan, probes, ids = self._scan(search), _templates(records), [record.id for record in records]
+        around = scan.nearest(probes, ids)
+        for record, found, rule in zip(
+            records, around, _gallery_rules(scan, probes, around, ids), strict=True
+        ):
+            suspects = _matches(scan, record, found, rule)
+            if not suspects and found and rule.decide(found[0].distance) is Decision.REVIEW:
+                suspects = found[:1]
+            yield [
+                Duplicate(**vars(rule.compare(other.distance)), ids=_in_order(record.id, other.id))
+                for other in suspects
             ]
-            if second and second[0]["decision"] is Decision.MATCH:
-                [found] = self._around([record], MAX_TOP)
-            for rank, (distance, other) in enumerate((n.distance, n.id) for n in found):
-                judgement = judge(self.encoder, distance, photos, search.false_alarm_rate)
-                if judgement["decision"] is Decision.NO_MATCH or (
-                    rank and judgement["decision"] is Decision.REVIEW
-                ):
-                    break
-                yield Duplicate(**judgement, ids=(min(record.id, other), max(record.id, other)))
 
-    def _around(self, records: Sequence[Record], top: int) -> list[list[Neighbour]]:
-        probes = np.array([record.template for record in records])
-        return self._nearest(probes, top, left_out=[record.id for record in records])
+    def _scan(self, search: Search) -> Scan:
+        return Scan(self.store, self.encoder_id, self.encoder, search)
 
-    def _nearest(
-        self, probes: Floats, top: int, partitions: Sequence[int] = PARTITIONS, left_out: Sequence[str] = ()
-    ) -> list[list[Neighbour]]:
-        with stage("scan"):
-            return self.store.nearest(self.encoder_id, probes, top, partitions, left_out)
+    def _search(
+        self, scan: Scan, probes: Floats, search: Search, left_out: Sequence[str]
+    ) -> list[tuple[Candidate, ...]]:
+        if search.among:
+            found, rules = self._search_list(scan, probes, search.among, search.top, left_out)
+        else:
+            found = scan.nearest(probes, left_out)
+            rules = _gallery_rules(scan, probes, found, left_out)
+        return [self._candidates(each, rule) for each, rule in zip(found, rules, strict=True)]
+
+    def _search_list(
+        self, scan: Scan, probes: Floats, among: Sequence[str], top: int, left_out: Sequence[str]
+    ) -> tuple[list[list[Neighbour]], list[DecisionRule]]:
+        records = records_of(self.store, among)
+        require_encoder(self.store.encoder(), self.encoder_id)
+        found = [
+            _ranked([record for record in records if record.id not in left_out[at : at + 1]], probe, top)
+            for at, probe in enumerate(probes)
+        ]
+        people = len({record.id for record in records})
+        if not scan.needs_neighbourhood(people):
+            return found, [scan.calibrated_rule(len(records))] * len(probes)
+        return found, scan.rules(probes, scan.nearest(probes, left_out), _firsts(found), people, left_out)
+
+    def _pair_rule(self, template: Floats, search: Search) -> DecisionRule:
+        """An encoder with no calibration borrows the gallery's faces as its impostors."""
+        if not self.encoder.calibration.distances and (scan := self._scan(search)).needs_neighbourhood(1):
+            return scan.rules(template[None], scan.nearest(template[None]), [None], 1)[0]
+        return DecisionRule(self.encoder, search)
+
+    def _candidates(self, found: Sequence[Neighbour], rule: DecisionRule) -> tuple[Candidate, ...]:
+        return tuple(
+            Candidate(**vars(rule.compare(each.distance)), id=each.id, photo_id=each.digest.hex()[:16])
+            for each in found[: rule.search.top]
+        )
 
     def _result(
         self,
-        found: list[Neighbour],
-        search: Search,
-        photos: int,
+        candidates: tuple[Candidate, ...],
+        scan: Scan,
         warnings: tuple[str, ...] = (),
         final: bool = True,
     ) -> Identification:
-        candidates = tuple(
-            Candidate(**judge(self.encoder, distance, photos, search.false_alarm_rate), id=person)
-            for distance, person in ((n.distance, n.id) for n in found)
-        )
-        decision = candidates[0].decision if candidates else Decision.NO_MATCH
-        if decision is Decision.NO_MATCH and not final:  # half a gallery clears nobody
-            decision = Decision.REVIEW
-        if not photos:
+        decision = min(candidates, key=_strength).decision if candidates else Decision.NO_MATCH
+        decision = cautious(decision, not final or bool(warnings and candidates))
+        if not scan.photos:
             warnings += ("The gallery is empty.",)
-        return Identification(decision, candidates, final, photos, self.encoder_id.name, warnings)
+        return Identification(
+            decision, candidates, final, scan.photos, self.encoder.name, warnings, self.notice
+        )
+
+
+def _gallery_rules(
+    scan: Scan, probes: Floats, found: list[list[Neighbour]], left_out: Sequence[str] = ()
+) -> list[DecisionRule]:
+    if not scan.needs_neighbourhood(scan.people):
+        return [scan.calibrated_rule(scan.photos)] * len(probes)
+    return scan.rules(probes, found, _firsts(found), scan.people, left_out)
+
+
+def _matches(scan: Scan, record: Record, found: list[Neighbour], rule: DecisionRule) -> list[Neighbour]:
+    """All of them, however many."""
+    depth = scan.depth
+    while len(found) == depth and rule.decide(found[-1].distance) is Decision.MATCH:
+        depth *= 4
+        [found] = scan.nearest(record.template[None], [record.id], depth=depth)
+    return list(takewhile(lambda other: rule.decide(other.distance) is Decision.MATCH, found))
+
+
+def _ranked(records: Sequence[Record], probe: Floats, top: int) -> list[Neighbour]:
+    found: list[Neighbour] = []
+    for start in range(0, len(records), _ROWS_AT_ONCE):
+        chunk = records[start : start + _ROWS_AT_ONCE]
+        apart = zip(distances(_templates(chunk), probe).tolist(), chunk, strict=True)
+        neighbours = [Neighbour(distance, each.id, each.digest, each.template) for distance, each in apart]
+        found = nearest_people(found + neighbours, top)
+    return found
+
+
+def _templates(records: Sequence[Record]) -> Floats:
+    return np.array([record.template for record in records])
+
+
+def _firsts(found: list[list[Neighbour]]) -> list[Neighbour | None]:
+    return [neighbours[0] if neighbours else None for neighbours in found]
+
+
+def _strength(candidate: Candidate) -> tuple[int, float, str]:
+    return _STRONGEST_FIRST.index(candidate.decision), candidate.distance, candidate.id
+
+
+def _in_order(one: str, other: str) -> tuple[str, str]:
+    return min(one, other), max(one, other)

@@ -22,13 +22,12 @@ from passframe.common.serving.metrics import SECONDS
 from passframe.common.serving.servicer import Context, Servicer
 from passframe.common.serving.workers import Threads
 from passframe.services.matcher import messages
-from passframe.services.matcher.calibration import Decision
-from passframe.services.matcher.comparing import blaming
+from passframe.services.matcher.comparing import naming_photo
 from passframe.services.matcher.core import BATCH, Matcher, worker_matcher
 from passframe.services.matcher.enrolling import Outcome, Ready
-from passframe.services.matcher.messages import Given, given_in, search_from_proto
+from passframe.services.matcher.messages import Given, given_in, search_from_proto, to_message
 from passframe.services.matcher.requests import IfEnrolled, Search
-from passframe.services.matcher.results import Identification
+from passframe.services.matcher.results import Decision, Identification
 from passframe.services.matcher.sample import FACE_ONLY, Sample, digest_of
 from passframe.services.matcher.streams import patiently, prepared_batches
 from passframe.v1 import matcher_pb2 as pb
@@ -94,7 +93,7 @@ class MatcherServicer(Servicer, matcher_pb2_grpc.MatcherServiceServicer):
         [outcome] = await self._commit([await self._prepare(request)], set())
         if isinstance(outcome, PassframeError):
             raise outcome
-        return messages.enrolment_to_proto(outcome)
+        return to_message(pb.EnrollResponse, outcome)
 
     async def BulkEnroll(
         self, requests: AsyncIterator[pb.BulkEnrollRequest], context: Context
@@ -109,17 +108,17 @@ class MatcherServicer(Servicer, matcher_pb2_grpc.MatcherServiceServicer):
                     if isinstance(outcome, PassframeError):
                         yield pb.BulkEnrollResponse(failure=messages.failure_to_proto(outcome))
                     else:
-                        yield pb.BulkEnrollResponse(result=messages.enrolment_to_proto(outcome))
+                        yield pb.BulkEnrollResponse(result=to_message(pb.EnrollResponse, outcome))
 
     async def Identify(
         self, request: pb.IdentifyRequest, context: Context
     ) -> AsyncIterator[pb.IdentifyResponse]:
-        start, search = time.perf_counter(), search_from_proto(request, request.top)
+        start, search = time.perf_counter(), search_from_proto(request)
         if request.HasField("id"):
             steps = [partial(self._matcher.identify_id, request.id, search)]
         else:
             results = self._matcher.identify(await self._sample(given_in(request)), search)
-            steps = [partial(next, results)] * 2
+            steps = [partial(next, results)] * (1 if search.among else 2)
         for step in steps:
             found = await self._readers.run(step)
             self._waits[found.final].observe(time.perf_counter() - start)
@@ -133,7 +132,7 @@ class MatcherServicer(Servicer, matcher_pb2_grpc.MatcherServiceServicer):
         async def photos() -> AsyncIterator[pb.IdentifyRequest]:
             nonlocal search
             async for request in requests:
-                search = search or search_from_proto(request.identify, request.identify.top)
+                search = search or search_from_proto(request.identify)
                 yield request.identify
 
         sampled = prepared_batches(photos(), lambda request: self._sample(given_in(request)), self._at_once)
@@ -148,12 +147,17 @@ class MatcherServicer(Servicer, matcher_pb2_grpc.MatcherServiceServicer):
 
     async def Verify(self, request: pb.VerifyRequest, context: Context) -> pb.VerifyResponse:
         async def sample(which: str) -> Sample:
-            with blaming(which):
+            with naming_photo(which):
                 return await self._sample(given_in(request, which))
 
         search = search_from_proto(request)
+        if request.HasField("second_id"):
+            current_caller().require(Role.SEARCH)
+            own = await self._sample(given_in(request, "first"))
+            found = await self._readers.run(self._matcher.verify_id, own, request.second_id, search)
+            return to_message(pb.VerifyResponse, found)
         samples = await asyncio.gather(sample("first"), sample("second"))
-        return messages.verification_to_proto(await self._readers.run(self._matcher.verify, *samples, search))
+        return to_message(pb.VerifyResponse, await self._readers.run(self._matcher.verify, *samples, search))
 
     async def FindDuplicates(
         self, request: pb.FindDuplicatesRequest, context: Context
@@ -161,12 +165,12 @@ class MatcherServicer(Servicer, matcher_pb2_grpc.MatcherServiceServicer):
         page = request.page_token, request.page_size or BATCH
         pairs, token = await self._readers.run(self._matcher.duplicates, *page, search_from_proto(request))
         return pb.FindDuplicatesResponse(
-            duplicates=map(messages.duplicate_to_proto, pairs), next_page_token=token
+            duplicates=[to_message(pb.Duplicate, pair) for pair in pairs], next_page_token=token
         )
 
     async def Get(self, request: pb.GetRequest, context: Context) -> pb.GetResponse:
         person = await self._readers.run(self._matcher.get, request.id, not request.without_faces)
-        return messages.person_to_proto(person)
+        return to_message(pb.GetResponse, person)
 
     async def List(self, request: pb.ListRequest, context: Context) -> pb.ListResponse:
         page = request.page_token, request.page_size or _LIST_PAGE_SIZE
@@ -203,7 +207,7 @@ class MatcherServicer(Servicer, matcher_pb2_grpc.MatcherServiceServicer):
 
     def _counted(self, found: Identification) -> pb.IdentifyResponse:
         self._decisions[found.decision].inc(found.final)
-        return messages.identification_to_proto(found)
+        return to_message(pb.IdentifyResponse, found)
 
 
 def _or_nan(count: Callable[[], int]) -> float:

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from passframe.gallery import verify as verify
     from passframe.records_api import export as export
     from passframe.records_api import inspect as inspect
-    from passframe.services.matcher.calibration import Decision as Decision
     from passframe.services.matcher.results import Candidate as Candidate
+    from passframe.services.matcher.results import Decision as Decision
     from passframe.services.matcher.results import Enrolment as Enrolment
     from passframe.services.matcher.results import Identification as Identification
     from passframe.services.matcher.results import Verification as Verification
@@ -34,7 +34,7 @@ _HOMES = {
     "inspect": "records_api",
     "verify": "gallery",
     "Gallery": "gallery",
-    "Decision": "services.matcher.calibration",
+    "Decision": "services.matcher.results",
     "Candidate": "services.matcher.results",
     "Enrolment": "services.matcher.results",
     "Identification": "services.matcher.results",

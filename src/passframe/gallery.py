@@ -11,11 +11,11 @@ from passframe.common.errors import BadInputError, NotFoundError, PassframeError
 from passframe.common.photo import PhotoInput, read_photo
 from passframe.common.remote import Remote
 from passframe.services.matcher import comparing
-from passframe.services.matcher.calibration import DEFAULT_FALSE_ALARM_RATE
-from passframe.services.matcher.comparing import both
+from passframe.services.matcher.comparing import DecisionRule, for_each_photo
 from passframe.services.matcher.core import BATCH, Matcher
-from passframe.services.matcher.encoders import DEFAULT_ENCODER, load_encoder
+from passframe.services.matcher.encoders import load_encoder
 from passframe.services.matcher.requests import (
+    DEFAULT_FALSE_ALARM_RATE,
     DEFAULT_TOP,
     MAX_PAGE_SIZE,
     Application,
@@ -52,13 +52,13 @@ def verify(
 
     `matcher` is the address of a running service to use instead of this process, with its gallery's encoder.
     """
-    search, photos = Search(false_alarm_rate=false_alarm_rate), both(read_photo, one, other)
+    search, photos = Search(false_alarm_rate=false_alarm_rate), for_each_photo(read_photo, one, other)
     if matcher is not None:
         return Gallery(matcher=matcher, encoder=encoder).open().verify(*photos, search)
-    chosen = load_encoder(encoder or DEFAULT_ENCODER, model_dir)
+    chosen = load_encoder(encoder, model_dir)
     detector = wiring.local_detector(model_dir)
-    samples = both(lambda photo: take_sample(photo, detector, chosen), *photos)
-    return comparing.verify(chosen, *samples, false_alarm_rate)
+    samples = for_each_photo(lambda photo: take_sample(photo, detector, chosen), *photos)
+    return comparing.verify(DecisionRule(chosen, search), *samples)
 
 
 class Gallery:
@@ -132,10 +132,20 @@ class Gallery:
         return list(self.open(create=True).enroll(map(read_application, applications)))
 
     def identify(
-        self, photo: PhotoInput, top: int = DEFAULT_TOP, *, false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE
+        self,
+        photo: PhotoInput,
+        top: int = DEFAULT_TOP,
+        *,
+        false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE,
+        among: Iterable[str] | None = None,
     ) -> Identification:
         """The `top` nearest people. `false_alarm_rate` is the share of strangers who may get a match."""
-        return list(self.identify_in_stages(photo, top, false_alarm_rate=false_alarm_rate))[-1]
+        search = Search(top, false_alarm_rate, among=None if among is None else tuple(among))
+        return list(self.open().identify(read_photo(photo), search))[-1]
+
+    def verify(self, photo: PhotoInput, id: str) -> Verification:
+        """Say whether the photo shows the person who is enrolled as `id`."""
+        return self.open().verify_id(read_photo(photo), id, Search())
 
     def identify_in_stages(
         self, photo: PhotoInput, top: int = DEFAULT_TOP, *, false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE

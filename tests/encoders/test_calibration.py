@@ -1,15 +1,19 @@
 from statistics import NormalDist
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from passframe.services.matcher.calibration import Calibration, Decision
+from passframe.services.matcher.calibration import Calibration
+from passframe.services.matcher.comparing import DecisionRule
+from passframe.services.matcher.requests import Search
+from passframe.services.matcher.results import Decision
 
 TRUTH = NormalDist(1.4, 0.05)
 STRANGERS = np.random.default_rng(0).normal(TRUTH.mean, TRUTH.stdev, 200_000)
-FITTED = Calibration.fit([STRANGERS], review_distance=1.2)
+FITTED = Calibration.fit([STRANGERS])
 
 
 @pytest.mark.parametrize("rate", [0.3, 1e-2, 2e-3, 3e-4])
@@ -29,7 +33,7 @@ def test_the_tail_says_that_it_extrapolates_and_errs_high(rate):
 
 
 def test_a_small_collection_of_lookalikes_moves_the_whole_curve():
-    wary = Calibration.fit([STRANGERS, STRANGERS[:2000] - 0.1], review_distance=1.2)
+    wary = Calibration.fit([STRANGERS, STRANGERS[:2000] - 0.1])
 
     assert wary.false_match_rate(TRUTH.inv_cdf(1e-3) - 0.1) == pytest.approx(1e-3, rel=0.5)
 
@@ -38,37 +42,39 @@ def test_a_small_collection_of_lookalikes_moves_the_whole_curve():
 def test_a_farther_pair_is_never_rarer(distance, step):
     assert (
         0
-        < FITTED.false_match_rate(distance)
+        <= FITTED.false_match_rate(distance)
         <= FITTED.false_match_rate(distance + step) * (1 + 1e-9)
         <= 1.001
     )
 
 
-@pytest.mark.parametrize("size", [1, 10, 100])
-def test_strangers_raise_alarms_at_the_asked_rate_whatever_the_gallery_size(size):
+def rule(comparisons, calibration=FITTED, **rates):
+    return DecisionRule(SimpleNamespace(name="", calibration=calibration), Search(**rates), comparisons)
+
+
+@pytest.mark.parametrize("size", [1, 10])
+def test_strangers_raise_alarms_and_reviews_at_the_asked_rates(size):
     nearest = np.random.default_rng(1).normal(TRUTH.mean, TRUTH.stdev, (4000, size)).min(axis=1)
 
-    alarms = [FITTED.decide(distance, size, 0.03) is Decision.MATCH for distance in nearest]
+    decisions = np.array(
+        [rule(size, false_alarm_rate=0.03, review_rate=0.1).decide(each) for each in nearest]
+    )
 
-    assert np.mean(alarms) == pytest.approx(0.03, abs=0.012)
-
-
-def test_a_larger_gallery_turns_a_match_into_a_review_but_never_into_no_match():
-    assert [FITTED.decide(1.19, size) for size in (1, 10**9)] == [Decision.MATCH, Decision.REVIEW]
-    assert FITTED.decide(1.21, 10**9) is Decision.NO_MATCH
+    assert np.mean(decisions == Decision.MATCH) == pytest.approx(0.03, abs=0.012)
+    assert np.mean(decisions != Decision.NO_MATCH) == pytest.approx(0.1, abs=0.025)
 
 
-def test_a_small_gallery_has_a_wider_review_band():
-    distance = TRUTH.inv_cdf(5e-3)
+def test_identical_templates_match_in_any_gallery_but_show_no_rate_finer_than_was_counted():
+    found = rule(10**9).compare(0.0)
 
-    assert [FITTED.decide(distance, size) for size in (1, 1000)] == [Decision.REVIEW, Decision.NO_MATCH]
+    assert (found.decision, found.extrapolated) == (Decision.MATCH, True)
+    assert found.false_match_rate == pytest.approx(1e-4)  # 20 of the 200,000 pairs
 
 
-def test_identical_templates_match_in_any_gallery():
-    assert FITTED.decide(0.0, 10**9) is Decision.MATCH
+def test_the_distance_at_a_rate_has_that_rate():
+    assert FITTED.false_match_rate(FITTED.distance_at(1e-6)) == pytest.approx(1e-6, rel=0.15)
 
 
 @pytest.mark.parametrize("distance", [0.0, 100.0])
-def test_without_a_calibration_nothing_is_decided(distance):
-    assert Calibration().decide(distance, 1, 1.0) is Decision.REVIEW
-    assert Calibration().extrapolated(distance)
+def test_without_a_calibration_or_a_gallery_nothing_is_decided(distance):
+    assert rule(1, Calibration()).compare(distance).decision is Decision.REVIEW

@@ -8,13 +8,16 @@ from sklearn.decomposition import PCA
 
 from benchmarks.accuracy.searches import Searches
 from passframe.common.errors import BadInputError
-from passframe.services.matcher.calibration import Calibration, Decision
+from passframe.services.matcher.calibration import Calibration
+from passframe.services.matcher.comparing import DecisionRule
 from passframe.services.matcher.encoders import SHIPPED_BASES, load_encoder, pixels, restore_encoder
 from passframe.services.matcher.encoders.alignment import Aligner
 from passframe.services.matcher.encoders.basis import Kind
 from passframe.services.matcher.encoders.fitting import blind_to, pixel_basis, train_basis
 from passframe.services.matcher.encoders.texture import Texture
 from passframe.services.matcher.portrait import SIZE, Portrait
+from passframe.services.matcher.requests import Search
+from passframe.services.matcher.results import Decision
 from tests.encoders.faces import apart, blobs, portrait_of, rephotographed
 from tests.support import hopper, shared
 from training.portraits import people_of, shots
@@ -25,7 +28,7 @@ SMALL = pixel_basis("small", VECTORS, 4)
 
 def decision(one, other, gallery_size=1):
     encoder = load_encoder("eigenface")
-    return encoder.calibration.decide(apart(encoder, one, other), gallery_size)
+    return DecisionRule(encoder, Search(), gallery_size).decide(apart(encoder, one, other))
 
 
 def test_a_rephotographed_face_matches_among_a_million(detector, grace):
@@ -100,7 +103,7 @@ def test_the_crop_follows_the_mesh(grace, dx, dy):
 
 def test_the_fingerprint_follows_the_axes_but_not_the_name_or_calibration():
     assert (
-        replace(SMALL, name="other", calibration=Calibration(review_distance=1)).fingerprint
+        replace(SMALL, name="other", calibration=Calibration((1, 2), (-2, -1))).fingerprint
         == SMALL.fingerprint
     )
     assert replace(SMALL, axes=-SMALL.axes).fingerprint != SMALL.fingerprint

@@ -10,9 +10,11 @@ import pytest
 from benchmarks import dlib_peer
 from passframe.common.errors import SetupError
 from passframe.common.model_files import Model
-from passframe.services.matcher.calibration import Decision
+from passframe.services.matcher.comparing import DecisionRule
 from passframe.services.matcher.encoders import load_encoder, notice, resnet, restore_encoder
 from passframe.services.matcher.portrait import Portrait
+from passframe.services.matcher.requests import Search
+from passframe.services.matcher.results import Decision
 from tests.encoders.faces import apart, portrait_of, rephotographed
 from tests.models import FOLDER
 from tests.support import astronaut, hopper, lacking
@@ -47,8 +49,8 @@ def test_our_alignment_gives_nearly_dlibs_template(oracle, grace, eileen, with_m
 def test_it_decides(detector, grace, eileen):
     encoder, again = load_encoder("resnet"), portrait_of(detector, rephotographed(hopper()))
 
-    assert encoder.calibration.decide(apart(encoder, grace, again)) is Decision.MATCH
-    assert encoder.calibration.decide(apart(encoder, grace, eileen)) is Decision.NO_MATCH
+    assert DecisionRule(encoder, Search()).decide(apart(encoder, grace, again)) is Decision.MATCH
+    assert DecisionRule(encoder, Search()).decide(apart(encoder, grace, eileen)) is Decision.NO_MATCH
 
 
 def test_a_gallery_restores_it(grace):

@@ -15,7 +15,6 @@ from passframe.services.matcher.encoders.onnx_model import Recipe
 
 __all__ = [
     "BUILT_IN",
-    "DEFAULT_ENCODER",
     "SHIPPED_BASES",
     "Encoder",
     "load_encoder",
@@ -26,7 +25,6 @@ __all__ = [
 SHIPPED_BASES = {
     name: Path(__file__).parent.parent / "data" / f"{name}.npz" for name in ("eigenface", "eigenface-classic")
 }
-DEFAULT_ENCODER = None
 _DEFAULT = "resnet"
 _FALLBACK = "eigenface"
 # The figures are those of docs/matching.md.

@@ -16,8 +16,10 @@ def search_json(found: Identification) -> dict[str, Any]:
 
 
 def measures(comparison: Comparison) -> str:
-    estimate = " (extrapolated)" if comparison.extrapolated else ""
-    text = f"distance {comparison.distance:.4g}, false match rate {comparison.false_match_rate:.2g}{estimate}"
+    text = f"distance {comparison.distance:.4g}"
+    if comparison.false_match_rate < 1:
+        bound = "at most " if comparison.extrapolated else ""
+        text += f", false match rate {bound}{comparison.false_match_rate:.2g}"
     return click.style(text, dim=True)
 
 

@@ -32,9 +32,9 @@ class _DecisionEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Decision.Val
     DECISION_MATCH: _Decision.ValueType  # 1
     """So alike that, in a gallery of this size, a stranger would seldom be: see `false_alarm_rate`."""
     DECISION_REVIEW: _Decision.ValueType  # 2
-    """One person's photos can lie this far apart, but so can strangers'. An officer must look."""
+    """Few strangers come this near (see `review_rate`), or the photo is too poor to tell. An officer must look."""
     DECISION_NO_MATCH: _Decision.ValueType  # 3
-    """Further apart than one person's photos nearly always are."""
+    """No nearer than strangers commonly come."""
 
 class Decision(_Decision, metaclass=_DecisionEnumTypeWrapper):
     """Whether two faces are one person's. Never read an unknown value as NO_MATCH."""
@@ -44,9 +44,9 @@ DECISION_UNSPECIFIED: Decision.ValueType  # 0
 DECISION_MATCH: Decision.ValueType  # 1
 """So alike that, in a gallery of this size, a stranger would seldom be: see `false_alarm_rate`."""
 DECISION_REVIEW: Decision.ValueType  # 2
-"""One person's photos can lie this far apart, but so can strangers'. An officer must look."""
+"""Few strangers come this near (see `review_rate`), or the photo is too poor to tell. An officer must look."""
 DECISION_NO_MATCH: Decision.ValueType  # 3
-"""Further apart than one person's photos nearly always are."""
+"""No nearer than strangers commonly come."""
 Global___Decision: _TypeAlias = Decision  # noqa: Y015
 
 class _IfEnrolled:
@@ -77,6 +77,34 @@ IF_ENROLLED_REPLACE: IfEnrolled.ValueType  # 3
 """Erase those photos and keep this one. It also needs the role delete."""
 Global___IfEnrolled: _TypeAlias = IfEnrolled  # noqa: Y015
 
+class _Hold:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _HoldEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Hold.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    HOLD_UNSPECIFIED: _Hold.ValueType  # 0
+    """It is not held, or the caller lacks the role search and so is not told why."""
+    HOLD_DUPLICATE: _Hold.ValueType  # 1
+    """The face may be another id's, or the photo is too poor to tell: see `search`."""
+    HOLD_UNLIKE: _Hold.ValueType  # 2
+    """The face is unlike the id's own: see `own`."""
+    HOLD_DELETED: _Hold.ValueType  # 3
+    """A bulk enrolment would bring back an id, or a photo, that was deleted or merged away."""
+
+class Hold(_Hold, metaclass=_HoldEnumTypeWrapper):
+    """Why a photo is held."""
+
+HOLD_UNSPECIFIED: Hold.ValueType  # 0
+"""It is not held, or the caller lacks the role search and so is not told why."""
+HOLD_DUPLICATE: Hold.ValueType  # 1
+"""The face may be another id's, or the photo is too poor to tell: see `search`."""
+HOLD_UNLIKE: Hold.ValueType  # 2
+"""The face is unlike the id's own: see `own`."""
+HOLD_DELETED: Hold.ValueType  # 3
+"""A bulk enrolment would bring back an id, or a photo, that was deleted or merged away."""
+Global___Hold: _TypeAlias = Hold  # noqa: Y015
+
 class _EnrollStatus:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -94,7 +122,7 @@ class _EnrollStatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_EnrollSt
     ENROLL_STATUS_UNCHANGED: _EnrollStatus.ValueType  # 4
     """The id already holds this very photo."""
     ENROLL_STATUS_HELD: _EnrollStatus.ValueType  # 5
-    """Not stored, because the face may be another id's: see `search`."""
+    """Not stored: see `hold`."""
 
 class EnrollStatus(_EnrollStatus, metaclass=_EnrollStatusEnumTypeWrapper):
     """What an enrolment did."""
@@ -110,8 +138,64 @@ ENROLL_STATUS_REPLACED: EnrollStatus.ValueType  # 3
 ENROLL_STATUS_UNCHANGED: EnrollStatus.ValueType  # 4
 """The id already holds this very photo."""
 ENROLL_STATUS_HELD: EnrollStatus.ValueType  # 5
-"""Not stored, because the face may be another id's: see `search`."""
+"""Not stored: see `hold`."""
 Global___EnrollStatus: _TypeAlias = EnrollStatus  # noqa: Y015
+
+class _CaseKind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _CaseKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_CaseKind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    CASE_KIND_UNSPECIFIED: _CaseKind.ValueType  # 0
+    """Never sent."""
+    CASE_KIND_DUPLICATE: _CaseKind.ValueType  # 1
+    """Whether two enrolled ids are one person's."""
+    CASE_KIND_APPLICATION: _CaseKind.ValueType  # 2
+    """Whether a held photo, sent in under `first_id`, shows the person enrolled as `second_id`. The two ids are
+    equal if it was held for being unlike the id's own.
+    """
+
+class CaseKind(_CaseKind, metaclass=_CaseKindEnumTypeWrapper):
+    """What an officer is asked."""
+
+CASE_KIND_UNSPECIFIED: CaseKind.ValueType  # 0
+"""Never sent."""
+CASE_KIND_DUPLICATE: CaseKind.ValueType  # 1
+"""Whether two enrolled ids are one person's."""
+CASE_KIND_APPLICATION: CaseKind.ValueType  # 2
+"""Whether a held photo, sent in under `first_id`, shows the person enrolled as `second_id`. The two ids are
+equal if it was held for being unlike the id's own.
+"""
+Global___CaseKind: _TypeAlias = CaseKind  # noqa: Y015
+
+class _CaseState:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _CaseStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_CaseState.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    CASE_STATE_UNSPECIFIED: _CaseState.ValueType  # 0
+    """In a filter, any state."""
+    CASE_STATE_OPEN: _CaseState.ValueType  # 1
+    """Nobody has decided."""
+    CASE_STATE_SAME_PERSON: _CaseState.ValueType  # 2
+    """The faces are one person's."""
+    CASE_STATE_DIFFERENT_PEOPLE: _CaseState.ValueType  # 3
+    """They are not."""
+
+class CaseState(_CaseState, metaclass=_CaseStateEnumTypeWrapper):
+    """How a case stands."""
+
+CASE_STATE_UNSPECIFIED: CaseState.ValueType  # 0
+"""In a filter, any state."""
+CASE_STATE_OPEN: CaseState.ValueType  # 1
+"""Nobody has decided."""
+CASE_STATE_SAME_PERSON: CaseState.ValueType  # 2
+"""The faces are one person's."""
+CASE_STATE_DIFFERENT_PEOPLE: CaseState.ValueType  # 3
+"""They are not."""
+Global___CaseState: _TypeAlias = CaseState  # noqa: Y015
 
 @_typing.final
 class Comparison(_message.Message):
@@ -128,9 +212,9 @@ class Comparison(_message.Message):
     false_match_rate: _builtins.float
     """The estimated share, 0 to 1, of pairs of different people who lie at least this close."""
     extrapolated: _builtins.bool
-    """True where that rate lies below what calibration could count, and comes from a fitted curve."""
+    """True where calibration could not count so low a rate: the true one is at most `false_match_rate`."""
     decision: Global___Decision.ValueType
-    """In a search, it allows for the number of photos in the gallery."""
+    """In a search, it allows for how near the rest of the gallery lies."""
     def __init__(
         self,
         *,
@@ -155,8 +239,11 @@ class Candidate(_message.Message):
 
     ID_FIELD_NUMBER: _builtins.int
     COMPARISON_FIELD_NUMBER: _builtins.int
+    PHOTO_ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """As it was enrolled."""
+    photo_id: _builtins.str
+    """Which of the person's photos is the nearest."""
     @_builtins.property
     def comparison(self) -> Global___Comparison:
         """Against the face that was searched for."""
@@ -166,10 +253,11 @@ class Candidate(_message.Message):
         *,
         id: _builtins.str = ...,
         comparison: Global___Comparison | None = ...,
+        photo_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["comparison", b"comparison"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["comparison", b"comparison", "id", b"id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["comparison", b"comparison", "id", b"id", "photo_id", b"photo_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -221,6 +309,10 @@ class EnrollRequest(_message.Message):
     IF_ENROLLED_FIELD_NUMBER: _builtins.int
     UNLESS_DUPLICATE_FIELD_NUMBER: _builtins.int
     FALSE_ALARM_RATE_FIELD_NUMBER: _builtins.int
+    REVIEW_RATE_FIELD_NUMBER: _builtins.int
+    OVERRULE_FIELD_NUMBER: _builtins.int
+    REFER_FIELD_NUMBER: _builtins.int
+    VERDICT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Whose face it is."""
     photo: _builtins.bytes
@@ -233,6 +325,16 @@ class EnrollRequest(_message.Message):
     """
     false_alarm_rate: _builtins.float
     """For that search, as in IdentifyRequest."""
+    review_rate: _builtins.float
+    """For that search, as in IdentifyRequest."""
+    overrule: _builtins.bool
+    """Store the photo even if it would be held. The journal says what was overruled. It needs the role overrule."""
+    refer: _builtins.bool
+    """If the photo is held, keep it in a case for an officer to decide."""
+    verdict: _builtins.str
+    """For the journal: how the photo was judged, such as "icao fail: eyes_open". Up to 1,000 bytes. The journal
+    is never erased, so it must not name the person.
+    """
     @_builtins.property
     def detection(self) -> _face_pb2.Detection:
         """A detector's answer."""
@@ -246,17 +348,25 @@ class EnrollRequest(_message.Message):
         if_enrolled: Global___IfEnrolled.ValueType = ...,
         unless_duplicate: _builtins.bool = ...,
         false_alarm_rate: _builtins.float | None = ...,
+        review_rate: _builtins.float | None = ...,
+        overrule: _builtins.bool = ...,
+        refer: _builtins.bool = ...,
+        verdict: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_false_alarm_rate", b"_false_alarm_rate", "detection", b"detection", "false_alarm_rate", b"false_alarm_rate", "input", b"input", "photo", b"photo"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_false_alarm_rate", b"_false_alarm_rate", "_review_rate", b"_review_rate", "detection", b"detection", "false_alarm_rate", b"false_alarm_rate", "input", b"input", "photo", b"photo", "review_rate", b"review_rate"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_false_alarm_rate", b"_false_alarm_rate", "detection", b"detection", "false_alarm_rate", b"false_alarm_rate", "id", b"id", "if_enrolled", b"if_enrolled", "input", b"input", "photo", b"photo", "unless_duplicate", b"unless_duplicate"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_false_alarm_rate", b"_false_alarm_rate", "_review_rate", b"_review_rate", "detection", b"detection", "false_alarm_rate", b"false_alarm_rate", "id", b"id", "if_enrolled", b"if_enrolled", "input", b"input", "overrule", b"overrule", "photo", b"photo", "refer", b"refer", "review_rate", b"review_rate", "unless_duplicate", b"unless_duplicate", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__false_alarm_rate: _TypeAlias = _typing.Literal["false_alarm_rate"]  # noqa: Y015
     _WhichOneofArgType__false_alarm_rate: _TypeAlias = _typing.Literal["_false_alarm_rate", b"_false_alarm_rate"]  # noqa: Y015
+    _WhichOneofReturnType__review_rate: _TypeAlias = _typing.Literal["review_rate"]  # noqa: Y015
+    _WhichOneofArgType__review_rate: _TypeAlias = _typing.Literal["_review_rate", b"_review_rate"]  # noqa: Y015
     _WhichOneofReturnType_input: _TypeAlias = _typing.Literal["photo", "detection"]  # noqa: Y015
     _WhichOneofArgType_input: _TypeAlias = _typing.Literal["input", b"input"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__false_alarm_rate) -> _WhichOneofReturnType__false_alarm_rate | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__review_rate) -> _WhichOneofReturnType__review_rate | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType_input) -> _WhichOneofReturnType_input | None: ...
 
@@ -272,10 +382,23 @@ class EnrollResponse(_message.Message):
     STATUS_FIELD_NUMBER: _builtins.int
     SEARCH_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    HOLD_FIELD_NUMBER: _builtins.int
+    OWN_FIELD_NUMBER: _builtins.int
+    CASE_ID_FIELD_NUMBER: _builtins.int
+    PHOTO_ID_FIELD_NUMBER: _builtins.int
+    NOTICE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """As in the request."""
     status: Global___EnrollStatus.ValueType
     """What was done."""
+    hold: Global___Hold.ValueType
+    """Why the photo was held, or else which hold was overruled."""
+    case_id: _builtins.str
+    """The case that holds the photo, if it was referred; otherwise empty."""
+    photo_id: _builtins.str
+    """Names this photo among the person's."""
+    notice: _builtins.str
+    """Set if the gallery's encoder is a weak one: what that costs, and how to change it, in English."""
     @_builtins.property
     def search(self) -> Global___IdentifyResponse:
         """The duplicate check, if one was run."""
@@ -284,6 +407,10 @@ class EnrollResponse(_message.Message):
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What in the photo makes later searches less sure, in English."""
 
+    @_builtins.property
+    def own(self) -> Global___Candidate:
+        """With HOLD_UNLIKE: the comparison with the id's own nearest photo."""
+
     def __init__(
         self,
         *,
@@ -291,10 +418,15 @@ class EnrollResponse(_message.Message):
         status: Global___EnrollStatus.ValueType = ...,
         search: Global___IdentifyResponse | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        hold: Global___Hold.ValueType = ...,
+        own: Global___Candidate | None = ...,
+        case_id: _builtins.str = ...,
+        photo_id: _builtins.str = ...,
+        notice: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["search", b"search"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["own", b"own", "search", b"search"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "search", b"search", "status", b"status", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["case_id", b"case_id", "hold", b"hold", "id", b"id", "notice", b"notice", "own", b"own", "photo_id", b"photo_id", "search", b"search", "status", b"status", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -373,6 +505,8 @@ class IdentifyRequest(_message.Message):
     ID_FIELD_NUMBER: _builtins.int
     TOP_FIELD_NUMBER: _builtins.int
     FALSE_ALARM_RATE_FIELD_NUMBER: _builtins.int
+    REVIEW_RATE_FIELD_NUMBER: _builtins.int
+    AMONG_FIELD_NUMBER: _builtins.int
     photo: _builtins.bytes
     """The file's bytes."""
     id: _builtins.str
@@ -381,9 +515,15 @@ class IdentifyRequest(_message.Message):
     """How many people to list, up to 1,000. Zero means 10."""
     false_alarm_rate: _builtins.float
     """The share of searches for a stranger that may answer MATCH, between 0 and 1. Absent means 0.001."""
+    review_rate: _builtins.float
+    """The share of searches for a stranger that may answer MATCH or REVIEW, between 0 and 1. Absent means 0.03."""
     @_builtins.property
     def detection(self) -> _face_pb2.Detection:
         """A detector's answer."""
+
+    @_builtins.property
+    def among(self) -> Global___IdList:
+        """Compare with these people alone, and send only the final result. Absent means everybody."""
 
     def __init__(
         self,
@@ -393,21 +533,51 @@ class IdentifyRequest(_message.Message):
         id: _builtins.str = ...,
         top: _builtins.int = ...,
         false_alarm_rate: _builtins.float | None = ...,
+        review_rate: _builtins.float | None = ...,
+        among: Global___IdList | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_false_alarm_rate", b"_false_alarm_rate", "detection", b"detection", "false_alarm_rate", b"false_alarm_rate", "id", b"id", "input", b"input", "photo", b"photo"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_false_alarm_rate", b"_false_alarm_rate", "_review_rate", b"_review_rate", "among", b"among", "detection", b"detection", "false_alarm_rate", b"false_alarm_rate", "id", b"id", "input", b"input", "photo", b"photo", "review_rate", b"review_rate"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_false_alarm_rate", b"_false_alarm_rate", "detection", b"detection", "false_alarm_rate", b"false_alarm_rate", "id", b"id", "input", b"input", "photo", b"photo", "top", b"top"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_false_alarm_rate", b"_false_alarm_rate", "_review_rate", b"_review_rate", "among", b"among", "detection", b"detection", "false_alarm_rate", b"false_alarm_rate", "id", b"id", "input", b"input", "photo", b"photo", "review_rate", b"review_rate", "top", b"top"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__false_alarm_rate: _TypeAlias = _typing.Literal["false_alarm_rate"]  # noqa: Y015
     _WhichOneofArgType__false_alarm_rate: _TypeAlias = _typing.Literal["_false_alarm_rate", b"_false_alarm_rate"]  # noqa: Y015
+    _WhichOneofReturnType__review_rate: _TypeAlias = _typing.Literal["review_rate"]  # noqa: Y015
+    _WhichOneofArgType__review_rate: _TypeAlias = _typing.Literal["_review_rate", b"_review_rate"]  # noqa: Y015
     _WhichOneofReturnType_input: _TypeAlias = _typing.Literal["photo", "detection", "id"]  # noqa: Y015
     _WhichOneofArgType_input: _TypeAlias = _typing.Literal["input", b"input"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__false_alarm_rate) -> _WhichOneofReturnType__false_alarm_rate | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__review_rate) -> _WhichOneofReturnType__review_rate | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType_input) -> _WhichOneofReturnType_input | None: ...
 
 Global___IdentifyRequest: _TypeAlias = IdentifyRequest  # noqa: Y015
+
+@_typing.final
+class IdList(_message.Message):
+    """Some enrolled people."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    IDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """From 1 to 100,000. An id that is not enrolled is NOT_FOUND with ID_NOT_FOUND."""
+
+    def __init__(
+        self,
+        *,
+        ids: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___IdList: _TypeAlias = IdList  # noqa: Y015
 
 @_typing.final
 class IdentifyResponse(_message.Message):
@@ -421,14 +591,19 @@ class IdentifyResponse(_message.Message):
     GALLERY_PHOTOS_FIELD_NUMBER: _builtins.int
     ENCODER_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    NOTICE_FIELD_NUMBER: _builtins.int
     final: _builtins.bool
     """False for the preliminary result, which may miss the nearest person."""
     decision: Global___Decision.ValueType
-    """That of the first candidate; NO_MATCH if there is none. A preliminary result says REVIEW for NO_MATCH."""
+    """That of the first candidate; NO_MATCH if there is none. A preliminary result says REVIEW for NO_MATCH, and
+    so does one for a photo that carries a warning.
+    """
     gallery_photos: _builtins.int
     """The number of photos in the gallery."""
     encoder: _builtins.str
     """The name of the gallery's encoder."""
+    notice: _builtins.str
+    """As in EnrollResponse."""
     @_builtins.property
     def candidates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Candidate]:
         """Nearest first, however far away; ties are in order of id."""
@@ -446,10 +621,11 @@ class IdentifyResponse(_message.Message):
         gallery_photos: _builtins.int = ...,
         encoder: _builtins.str = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        notice: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "decision", b"decision", "encoder", b"encoder", "final", b"final", "gallery_photos", b"gallery_photos", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "decision", b"decision", "encoder", b"encoder", "final", b"final", "gallery_photos", b"gallery_photos", "notice", b"notice", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -464,7 +640,7 @@ class BulkIdentifyRequest(_message.Message):
     IDENTIFY_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def identify(self) -> Global___IdentifyRequest:
-        """A photo or a detection, not an id. The first request's `top` and `false_alarm_rate` hold for the stream."""
+        """A photo or a detection, not an id. The first request's `top`, rates and `among` hold for the stream."""
 
     def __init__(
         self,
@@ -521,13 +697,19 @@ class VerifyRequest(_message.Message):
     FIRST_DETECTION_FIELD_NUMBER: _builtins.int
     SECOND_PHOTO_FIELD_NUMBER: _builtins.int
     SECOND_DETECTION_FIELD_NUMBER: _builtins.int
+    SECOND_ID_FIELD_NUMBER: _builtins.int
     FALSE_ALARM_RATE_FIELD_NUMBER: _builtins.int
+    REVIEW_RATE_FIELD_NUMBER: _builtins.int
     first_photo: _builtins.bytes
     """The file's bytes."""
     second_photo: _builtins.bytes
     """The file's bytes."""
+    second_id: _builtins.str
+    """An enrolled person, who is judged by their nearest photo."""
     false_alarm_rate: _builtins.float
     """The share of pairs of strangers that may answer MATCH, between 0 and 1. Absent means 0.001."""
+    review_rate: _builtins.float
+    """The share of pairs of strangers that may answer MATCH or REVIEW, between 0 and 1. Absent means 0.03."""
     @_builtins.property
     def first_detection(self) -> _face_pb2.Detection:
         """A detector's answer."""
@@ -543,20 +725,26 @@ class VerifyRequest(_message.Message):
         first_detection: _face_pb2.Detection | None = ...,
         second_photo: _builtins.bytes = ...,
         second_detection: _face_pb2.Detection | None = ...,
+        second_id: _builtins.str = ...,
         false_alarm_rate: _builtins.float | None = ...,
+        review_rate: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_false_alarm_rate", b"_false_alarm_rate", "false_alarm_rate", b"false_alarm_rate", "first", b"first", "first_detection", b"first_detection", "first_photo", b"first_photo", "second", b"second", "second_detection", b"second_detection", "second_photo", b"second_photo"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_false_alarm_rate", b"_false_alarm_rate", "_review_rate", b"_review_rate", "false_alarm_rate", b"false_alarm_rate", "first", b"first", "first_detection", b"first_detection", "first_photo", b"first_photo", "review_rate", b"review_rate", "second", b"second", "second_detection", b"second_detection", "second_id", b"second_id", "second_photo", b"second_photo"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_false_alarm_rate", b"_false_alarm_rate", "false_alarm_rate", b"false_alarm_rate", "first", b"first", "first_detection", b"first_detection", "first_photo", b"first_photo", "second", b"second", "second_detection", b"second_detection", "second_photo", b"second_photo"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_false_alarm_rate", b"_false_alarm_rate", "_review_rate", b"_review_rate", "false_alarm_rate", b"false_alarm_rate", "first", b"first", "first_detection", b"first_detection", "first_photo", b"first_photo", "review_rate", b"review_rate", "second", b"second", "second_detection", b"second_detection", "second_id", b"second_id", "second_photo", b"second_photo"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__false_alarm_rate: _TypeAlias = _typing.Literal["false_alarm_rate"]  # noqa: Y015
     _WhichOneofArgType__false_alarm_rate: _TypeAlias = _typing.Literal["_false_alarm_rate", b"_false_alarm_rate"]  # noqa: Y015
+    _WhichOneofReturnType__review_rate: _TypeAlias = _typing.Literal["review_rate"]  # noqa: Y015
+    _WhichOneofArgType__review_rate: _TypeAlias = _typing.Literal["_review_rate", b"_review_rate"]  # noqa: Y015
     _WhichOneofReturnType_first: _TypeAlias = _typing.Literal["first_photo", "first_detection"]  # noqa: Y015
     _WhichOneofArgType_first: _TypeAlias = _typing.Literal["first", b"first"]  # noqa: Y015
-    _WhichOneofReturnType_second: _TypeAlias = _typing.Literal["second_photo", "second_detection"]  # noqa: Y015
+    _WhichOneofReturnType_second: _TypeAlias = _typing.Literal["second_photo", "second_detection", "second_id"]  # noqa: Y015
     _WhichOneofArgType_second: _TypeAlias = _typing.Literal["second", b"second"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__false_alarm_rate) -> _WhichOneofReturnType__false_alarm_rate | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__review_rate) -> _WhichOneofReturnType__review_rate | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType_first) -> _WhichOneofReturnType_first | None: ...
     @_typing.overload
@@ -573,8 +761,14 @@ class VerifyResponse(_message.Message):
     COMPARISON_FIELD_NUMBER: _builtins.int
     ENCODER_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    PHOTO_ID_FIELD_NUMBER: _builtins.int
+    NOTICE_FIELD_NUMBER: _builtins.int
     encoder: _builtins.str
     """The name of the gallery's encoder."""
+    photo_id: _builtins.str
+    """With `second_id`: which of the person's photos is the nearest."""
+    notice: _builtins.str
+    """As in EnrollResponse."""
     @_builtins.property
     def comparison(self) -> Global___Comparison:
         """The distance and the decision."""
@@ -589,10 +783,12 @@ class VerifyResponse(_message.Message):
         comparison: Global___Comparison | None = ...,
         encoder: _builtins.str = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        photo_id: _builtins.str = ...,
+        notice: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["comparison", b"comparison"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["comparison", b"comparison", "encoder", b"encoder", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["comparison", b"comparison", "encoder", b"encoder", "notice", b"notice", "photo_id", b"photo_id", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -607,26 +803,39 @@ class FindDuplicatesRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     FALSE_ALARM_RATE_FIELD_NUMBER: _builtins.int
+    REVIEW_RATE_FIELD_NUMBER: _builtins.int
+    MATCHES_ONLY_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
     """Up to 1,000. Zero means 64."""
     page_token: _builtins.str
     """From the previous response; empty to start."""
     false_alarm_rate: _builtins.float
     """For each photo's search, as in IdentifyRequest."""
+    review_rate: _builtins.float
+    """Likewise."""
+    matches_only: _builtins.bool
+    """Leave out the pairs that need review, and open no cases for them."""
     def __init__(
         self,
         *,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
         false_alarm_rate: _builtins.float | None = ...,
+        review_rate: _builtins.float | None = ...,
+        matches_only: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_false_alarm_rate", b"_false_alarm_rate", "false_alarm_rate", b"false_alarm_rate"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_false_alarm_rate", b"_false_alarm_rate", "_review_rate", b"_review_rate", "false_alarm_rate", b"false_alarm_rate", "review_rate", b"review_rate"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_false_alarm_rate", b"_false_alarm_rate", "false_alarm_rate", b"false_alarm_rate", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_false_alarm_rate", b"_false_alarm_rate", "_review_rate", b"_review_rate", "false_alarm_rate", b"false_alarm_rate", "matches_only", b"matches_only", "page_size", b"page_size", "page_token", b"page_token", "review_rate", b"review_rate"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__false_alarm_rate: _TypeAlias = _typing.Literal["false_alarm_rate"]  # noqa: Y015
     _WhichOneofArgType__false_alarm_rate: _TypeAlias = _typing.Literal["_false_alarm_rate", b"_false_alarm_rate"]  # noqa: Y015
+    _WhichOneofReturnType__review_rate: _TypeAlias = _typing.Literal["review_rate"]  # noqa: Y015
+    _WhichOneofArgType__review_rate: _TypeAlias = _typing.Literal["_review_rate", b"_review_rate"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__false_alarm_rate) -> _WhichOneofReturnType__false_alarm_rate | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__review_rate) -> _WhichOneofReturnType__review_rate | None: ...
 
 Global___FindDuplicatesRequest: _TypeAlias = FindDuplicatesRequest  # noqa: Y015
 
@@ -639,10 +848,13 @@ class Duplicate(_message.Message):
     FIRST_ID_FIELD_NUMBER: _builtins.int
     SECOND_ID_FIELD_NUMBER: _builtins.int
     COMPARISON_FIELD_NUMBER: _builtins.int
+    CASE_ID_FIELD_NUMBER: _builtins.int
     first_id: _builtins.str
     """The one that sorts first."""
     second_id: _builtins.str
     """The other."""
+    case_id: _builtins.str
+    """The pair's case. A photo opens cases with its 10 nearest matches alone; for the rest this is empty."""
     @_builtins.property
     def comparison(self) -> Global___Comparison:
         """MATCH or REVIEW."""
@@ -653,10 +865,11 @@ class Duplicate(_message.Message):
         first_id: _builtins.str = ...,
         second_id: _builtins.str = ...,
         comparison: Global___Comparison | None = ...,
+        case_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["comparison", b"comparison"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["comparison", b"comparison", "first_id", b"first_id", "second_id", b"second_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["case_id", b"case_id", "comparison", b"comparison", "first_id", b"first_id", "second_id", b"second_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -675,7 +888,7 @@ class FindDuplicatesResponse(_message.Message):
     @_builtins.property
     def duplicates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Duplicate]:
         """For each photo: everyone else who matches it, or else the nearest if that needs review. A pair can recur,
-        from its other side or for another photo.
+        from its other side or for another photo. Pairs that were decided to be different people are left out.
         """
 
     def __init__(
@@ -701,7 +914,7 @@ class GetRequest(_message.Message):
     ID_FIELD_NUMBER: _builtins.int
     WITHOUT_FACES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
-    """As it was enrolled."""
+    """If nobody has exactly this id, it is tried without spaces round it, and in the other Unicode form."""
     without_faces: _builtins.bool
     """Leave `jpeg` empty."""
     def __init__(
@@ -727,10 +940,13 @@ class EnrolledPhoto(_message.Message):
     SHA256_FIELD_NUMBER: _builtins.int
     ENROLLED_AT_FIELD_NUMBER: _builtins.int
     JPEG_FIELD_NUMBER: _builtins.int
+    PHOTO_ID_FIELD_NUMBER: _builtins.int
     sha256: _builtins.str
-    """Of the submitted file, in hexadecimal; for a detection, of its close-up's pixels."""
+    """Of the submitted file, in hexadecimal."""
     jpeg: _builtins.bytes
     """The stored face: a 240×320 JPEG with the token image's geometry. The submitted photo is not kept."""
+    photo_id: _builtins.str
+    """Names this photo in this gallery, also in the journal."""
     @_builtins.property
     def enrolled_at(self) -> _timestamp_pb2.Timestamp:
         """To the second."""
@@ -741,10 +957,11 @@ class EnrolledPhoto(_message.Message):
         sha256: _builtins.str = ...,
         enrolled_at: _timestamp_pb2.Timestamp | None = ...,
         jpeg: _builtins.bytes = ...,
+        photo_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["enrolled_at", b"enrolled_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["enrolled_at", b"enrolled_at", "jpeg", b"jpeg", "sha256", b"sha256"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["enrolled_at", b"enrolled_at", "jpeg", b"jpeg", "photo_id", b"photo_id", "sha256", b"sha256"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -759,7 +976,7 @@ class GetResponse(_message.Message):
     ID_FIELD_NUMBER: _builtins.int
     PHOTOS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
-    """As in the request."""
+    """As it was enrolled."""
     @_builtins.property
     def photos(self) -> _containers.RepeatedCompositeFieldContainer[Global___EnrolledPhoto]:
         """At least one, oldest first."""
@@ -920,6 +1137,7 @@ class StatsResponse(_message.Message):
     DIMENSION_FIELD_NUMBER: _builtins.int
     STORE_FIELD_NUMBER: _builtins.int
     FORMAT_VERSION_FIELD_NUMBER: _builtins.int
+    NOTICE_FIELD_NUMBER: _builtins.int
     people: _builtins.int
     """The number of ids."""
     photos: _builtins.int
@@ -934,6 +1152,8 @@ class StatsResponse(_message.Message):
     """"lmdb" or "milvus"."""
     format_version: _builtins.int
     """Of the stored data."""
+    notice: _builtins.str
+    """As in EnrollResponse."""
     def __init__(
         self,
         *,
@@ -944,11 +1164,510 @@ class StatsResponse(_message.Message):
         dimension: _builtins.int = ...,
         store: _builtins.str = ...,
         format_version: _builtins.int = ...,
+        notice: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["dimension", b"dimension", "encoder", b"encoder", "fingerprint", b"fingerprint", "format_version", b"format_version", "people", b"people", "photos", b"photos", "store", b"store"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dimension", b"dimension", "encoder", b"encoder", "fingerprint", b"fingerprint", "format_version", b"format_version", "notice", b"notice", "people", b"people", "photos", b"photos", "store", b"store"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___StatsResponse: _TypeAlias = StatsResponse  # noqa: Y015
+
+@_typing.final
+class DeletePhotoRequest(_message.Message):
+    """A photo to remove."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    PHOTO_ID_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """As it was enrolled."""
+    photo_id: _builtins.str
+    """From Get. NOT_FOUND with PHOTO_NOT_FOUND if the person has no such photo."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        photo_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "photo_id", b"photo_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeletePhotoRequest: _TypeAlias = DeletePhotoRequest  # noqa: Y015
+
+@_typing.final
+class DeletePhotoResponse(_message.Message):
+    """Sent once no search can find it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PERSON_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def person(self) -> Global___GetResponse:
+        """The person as they are now, without faces."""
+
+    def __init__(
+        self,
+        *,
+        person: Global___GetResponse | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["person", b"person"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["person", b"person"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeletePhotoResponse: _TypeAlias = DeletePhotoResponse  # noqa: Y015
+
+@_typing.final
+class MergeRequest(_message.Message):
+    """Two ids that are one person's."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    INTO_FIELD_NUMBER: _builtins.int
+    OVERRULE_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """The id that goes."""
+    into: _builtins.str
+    """The id that stays, and gains the photos."""
+    overrule: _builtins.bool
+    """Merge even if the faces are unlike, or were decided to be different people's."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        into: _builtins.str = ...,
+        overrule: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "into", b"into", "overrule", b"overrule"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MergeRequest: _TypeAlias = MergeRequest  # noqa: Y015
+
+@_typing.final
+class MergeResponse(_message.Message):
+    """Sent once the change is on disk."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PERSON_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def person(self) -> Global___GetResponse:
+        """The person as they are now, without faces."""
+
+    def __init__(
+        self,
+        *,
+        person: Global___GetResponse | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["person", b"person"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["person", b"person"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MergeResponse: _TypeAlias = MergeResponse  # noqa: Y015
+
+@_typing.final
+class HistoryRequest(_message.Message):
+    """A page of the journal to read."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """Only the entries that name this id, which may have been deleted. Absent means all entries."""
+    page_size: _builtins.int
+    """Up to 1,000. Zero means 100."""
+    page_token: _builtins.str
+    """From the previous response; empty to start."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str | None = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_id", b"_id", "id", b"id"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_id", b"_id", "id", b"id", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__id: _TypeAlias = _typing.Literal["id"]  # noqa: Y015
+    _WhichOneofArgType__id: _TypeAlias = _typing.Literal["_id", b"_id"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__id) -> _WhichOneofReturnType__id | None: ...
+
+Global___HistoryRequest: _TypeAlias = HistoryRequest  # noqa: Y015
+
+@_typing.final
+class JournalEntry(_message.Message):
+    """One thing that was done."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class DetailEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    NUMBER_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    ACTOR_FIELD_NUMBER: _builtins.int
+    ACTION_FIELD_NUMBER: _builtins.int
+    PEOPLE_FIELD_NUMBER: _builtins.int
+    DETAIL_FIELD_NUMBER: _builtins.int
+    PHOTOS_FIELD_NUMBER: _builtins.int
+    PREVIOUS_FIELD_NUMBER: _builtins.int
+    HASH_FIELD_NUMBER: _builtins.int
+    IDS_FIELD_NUMBER: _builtins.int
+    number: _builtins.int
+    """Its place in the journal."""
+    time: _builtins.str
+    """In ISO 8601, UTC. It is text because `hash` covers that text."""
+    actor: _builtins.str
+    """Who did it: a token's name, a certificate or a local user."""
+    action: _builtins.str
+    """Such as "enroll", "search" or "delete". New actions may appear in any release."""
+    hash: _builtins.str
+    """Of all the fields above, in hexadecimal."""
+    @_builtins.property
+    def people(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Whom it concerned, each as a keyed hash of their id, in hexadecimal."""
+
+    @_builtins.property
+    def detail(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """What came of it, such as {"decision": "match"}. It never holds an id."""
+
+    @_builtins.property
+    def photos(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The ids of the photos that it concerned."""
+
+    @_builtins.property
+    def previous(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The hashes of the entries that it follows."""
+
+    @_builtins.property
+    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For each of `people`: the id, if it was asked for or is still enrolled, and otherwise empty."""
+
+    def __init__(
+        self,
+        *,
+        number: _builtins.int = ...,
+        time: _builtins.str = ...,
+        actor: _builtins.str = ...,
+        action: _builtins.str = ...,
+        people: _abc.Iterable[_builtins.str] | None = ...,
+        detail: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        photos: _abc.Iterable[_builtins.str] | None = ...,
+        previous: _abc.Iterable[_builtins.str] | None = ...,
+        hash: _builtins.str = ...,
+        ids: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "actor", b"actor", "detail", b"detail", "hash", b"hash", "ids", b"ids", "number", b"number", "people", b"people", "photos", b"photos", "previous", b"previous", "time", b"time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___JournalEntry: _TypeAlias = JournalEntry  # noqa: Y015
+
+@_typing.final
+class HistoryResponse(_message.Message):
+    """A page of the journal."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENTRIES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty after the last page."""
+    @_builtins.property
+    def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___JournalEntry]:
+        """Oldest first."""
+
+    def __init__(
+        self,
+        *,
+        entries: _abc.Iterable[Global___JournalEntry] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HistoryResponse: _TypeAlias = HistoryResponse  # noqa: Y015
+
+@_typing.final
+class Case(_message.Message):
+    """Two faces for an officer to compare. Deleting either person erases it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CASE_ID_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    FIRST_ID_FIELD_NUMBER: _builtins.int
+    SECOND_ID_FIELD_NUMBER: _builtins.int
+    COMPARISON_FIELD_NUMBER: _builtins.int
+    OPENED_AT_FIELD_NUMBER: _builtins.int
+    OPENED_BY_FIELD_NUMBER: _builtins.int
+    DECIDED_AT_FIELD_NUMBER: _builtins.int
+    DECIDED_BY_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    MERGED_INTO_FIELD_NUMBER: _builtins.int
+    FIRST_JPEG_FIELD_NUMBER: _builtins.int
+    SECOND_JPEG_FIELD_NUMBER: _builtins.int
+    case_id: _builtins.str
+    """Names the case. It tells nothing of the people."""
+    kind: Global___CaseKind.ValueType
+    """What is asked."""
+    state: Global___CaseState.ValueType
+    """What was answered."""
+    first_id: _builtins.str
+    """Of a duplicate, the id that sorts first; of an application, the id that was asked for."""
+    second_id: _builtins.str
+    """The other."""
+    opened_by: _builtins.str
+    """Whose call opened it."""
+    decided_by: _builtins.str
+    """Empty while it is open."""
+    note: _builtins.str
+    """The officer's words."""
+    merged_into: _builtins.str
+    """The id that now holds both faces, if they were merged."""
+    first_jpeg: _builtins.bytes
+    """From GetCase alone: a 240×320 JPEG. Empty if that face is no longer kept."""
+    second_jpeg: _builtins.bytes
+    """Likewise."""
+    @_builtins.property
+    def comparison(self) -> Global___Comparison:
+        """As it was when the case was opened."""
+
+    @_builtins.property
+    def opened_at(self) -> _timestamp_pb2.Timestamp:
+        """When that was."""
+
+    @_builtins.property
+    def decided_at(self) -> _timestamp_pb2.Timestamp:
+        """Absent while it is open."""
+
+    def __init__(
+        self,
+        *,
+        case_id: _builtins.str = ...,
+        kind: Global___CaseKind.ValueType = ...,
+        state: Global___CaseState.ValueType = ...,
+        first_id: _builtins.str = ...,
+        second_id: _builtins.str = ...,
+        comparison: Global___Comparison | None = ...,
+        opened_at: _timestamp_pb2.Timestamp | None = ...,
+        opened_by: _builtins.str = ...,
+        decided_at: _timestamp_pb2.Timestamp | None = ...,
+        decided_by: _builtins.str = ...,
+        note: _builtins.str = ...,
+        merged_into: _builtins.str = ...,
+        first_jpeg: _builtins.bytes = ...,
+        second_jpeg: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["comparison", b"comparison", "decided_at", b"decided_at", "opened_at", b"opened_at"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["case_id", b"case_id", "comparison", b"comparison", "decided_at", b"decided_at", "decided_by", b"decided_by", "first_id", b"first_id", "first_jpeg", b"first_jpeg", "kind", b"kind", "merged_into", b"merged_into", "note", b"note", "opened_at", b"opened_at", "opened_by", b"opened_by", "second_id", b"second_id", "second_jpeg", b"second_jpeg", "state", b"state"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Case: _TypeAlias = Case  # noqa: Y015
+
+@_typing.final
+class ListCasesRequest(_message.Message):
+    """A page of cases to list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STATE_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    state: Global___CaseState.ValueType
+    """Only those in this state."""
+    page_size: _builtins.int
+    """Up to 1,000. Zero means 100."""
+    page_token: _builtins.str
+    """From the previous response; empty to start."""
+    def __init__(
+        self,
+        *,
+        state: Global___CaseState.ValueType = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "state", b"state"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListCasesRequest: _TypeAlias = ListCasesRequest  # noqa: Y015
+
+@_typing.final
+class ListCasesResponse(_message.Message):
+    """A page of cases."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CASES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty after the last page."""
+    @_builtins.property
+    def cases(self) -> _containers.RepeatedCompositeFieldContainer[Global___Case]:
+        """Held applications first, then the most alike."""
+
+    def __init__(
+        self,
+        *,
+        cases: _abc.Iterable[Global___Case] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cases", b"cases", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListCasesResponse: _TypeAlias = ListCasesResponse  # noqa: Y015
+
+@_typing.final
+class GetCaseRequest(_message.Message):
+    """A case to look at."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CASE_ID_FIELD_NUMBER: _builtins.int
+    case_id: _builtins.str
+    """From a list of cases, a duplicate or a referred enrolment."""
+    def __init__(
+        self,
+        *,
+        case_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["case_id", b"case_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetCaseRequest: _TypeAlias = GetCaseRequest  # noqa: Y015
+
+@_typing.final
+class GetCaseResponse(_message.Message):
+    """A case with its faces."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CASE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def case(self) -> Global___Case:
+        """The two photos are those that lie nearest each other."""
+
+    def __init__(
+        self,
+        *,
+        case: Global___Case | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["case", b"case"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["case", b"case"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetCaseResponse: _TypeAlias = GetCaseResponse  # noqa: Y015
+
+@_typing.final
+class DecideRequest(_message.Message):
+    """An officer's decision. A held photo is stored as was asked if the decision clears it, and is otherwise erased."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CASE_ID_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    MERGE_INTO_FIELD_NUMBER: _builtins.int
+    OVERRULE_FIELD_NUMBER: _builtins.int
+    case_id: _builtins.str
+    """The case."""
+    state: Global___CaseState.ValueType
+    """SAME_PERSON or DIFFERENT_PEOPLE."""
+    note: _builtins.str
+    """Why, in up to 2,000 bytes. It is kept with the case, and erased with it."""
+    merge_into: _builtins.str
+    """With SAME_PERSON: keep both faces under this id, one of the case's two. For an application, `second_id`."""
+    overrule: _builtins.bool
+    """Change an earlier decision on two enrolled ids."""
+    def __init__(
+        self,
+        *,
+        case_id: _builtins.str = ...,
+        state: Global___CaseState.ValueType = ...,
+        note: _builtins.str = ...,
+        merge_into: _builtins.str = ...,
+        overrule: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["case_id", b"case_id", "merge_into", b"merge_into", "note", b"note", "overrule", b"overrule", "state", b"state"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DecideRequest: _TypeAlias = DecideRequest  # noqa: Y015
+
+@_typing.final
+class DecideResponse(_message.Message):
+    """Sent once the decision is on disk."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CASE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def case(self) -> Global___Case:
+        """As it stands now, without faces."""
+
+    def __init__(
+        self,
+        *,
+        case: Global___Case | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["case", b"case"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["case", b"case"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DecideResponse: _TypeAlias = DecideResponse  # noqa: Y015

@@ -30,7 +30,8 @@ class MatcherServiceStub:
     photo with no face is INVALID_ARGUMENT with the reason NO_FACE.
 
     An id is any text of 1 to 256 bytes. Every call sees every change that has been acknowledged. Where the
-    server asks for tokens, each method names the role that it needs.
+    server asks for tokens, each method names the role that it needs. Every change, search and reading of a face
+    is written to the gallery's journal, under the caller's name.
     """
 
     def __init__(self, channel):
@@ -96,12 +97,14 @@ class MatcherServiceServicer:
     photo with no face is INVALID_ARGUMENT with the reason NO_FACE.
 
     An id is any text of 1 to 256 bytes. Every call sees every change that has been acknowledged. Where the
-    server asks for tokens, each method names the role that it needs.
+    server asks for tokens, each method names the role that it needs. Every change, search and reading of a face
+    is written to the gallery's journal, under the caller's name.
     """
 
     def Enroll(self, request, context):
         """Stores a face durably. Safe to repeat: the same photo under the same id answers UNCHANGED. Another photo
-        under a used id is ALREADY_EXISTS with ID_EXISTS, unless `if_enrolled` says otherwise. Role: enroll.
+        under a used id is ALREADY_EXISTS with ID_EXISTS, unless `if_enrolled` says otherwise; then a face that is
+        unlike the id's own is held. Role: enroll.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -132,14 +135,16 @@ class MatcherServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Verify(self, request, context):
-        """Compares two faces with the gallery's encoder, giving the distance that Identify would. Any token.
+        """Compares a face with another, or with an enrolled person, giving the distance that Identify would. Any
+        token; for an enrolled person, the role search.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def FindDuplicates(self, request, context):
-        """Searches the whole gallery for each of a page of its people. Role: search.
+        """Searches the whole gallery for each of a page of its people, and opens a case for each pair that has
+        none. Role: search.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -239,7 +244,8 @@ class MatcherService:
     photo with no face is INVALID_ARGUMENT with the reason NO_FACE.
 
     An id is any text of 1 to 256 bytes. Every call sees every change that has been acknowledged. Where the
-    server asks for tokens, each method names the role that it needs.
+    server asks for tokens, each method names the role that it needs. Every change, search and reading of a face
+    is written to the gallery's journal, under the caller's name.
     """
 
     @staticmethod

@@ -31,7 +31,8 @@ class MatcherServiceStub:
     photo with no face is INVALID_ARGUMENT with the reason NO_FACE.
 
     An id is any text of 1 to 256 bytes. Every call sees every change that has been acknowledged. Where the
-    server asks for tokens, each method names the role that it needs.
+    server asks for tokens, each method names the role that it needs. Every change, search and reading of a face
+    is written to the gallery's journal, under the caller's name.
     """
 
     @_typing.overload
@@ -40,7 +41,8 @@ class MatcherServiceStub:
     def __new__(cls, channel: _aio.Channel) -> MatcherServiceAsyncStub: ...
     Enroll: _grpc.UnaryUnaryMultiCallable[_matcher_pb2.EnrollRequest, _matcher_pb2.EnrollResponse]
     """Stores a face durably. Safe to repeat: the same photo under the same id answers UNCHANGED. Another photo
-    under a used id is ALREADY_EXISTS with ID_EXISTS, unless `if_enrolled` says otherwise. Role: enroll.
+    under a used id is ALREADY_EXISTS with ID_EXISTS, unless `if_enrolled` says otherwise; then a face that is
+    unlike the id's own is held. Role: enroll.
     """
     BulkEnroll: _grpc.StreamStreamMultiCallable[_matcher_pb2.BulkEnrollRequest, _matcher_pb2.BulkEnrollResponse]
     """Enrols many, with one response for each request, in order. A bad photo does not end the stream. To
@@ -55,9 +57,13 @@ class MatcherServiceStub:
     order. A bad photo does not end the stream. Role: search.
     """
     Verify: _grpc.UnaryUnaryMultiCallable[_matcher_pb2.VerifyRequest, _matcher_pb2.VerifyResponse]
-    """Compares two faces with the gallery's encoder, giving the distance that Identify would. Any token."""
+    """Compares a face with another, or with an enrolled person, giving the distance that Identify would. Any
+    token; for an enrolled person, the role search.
+    """
     FindDuplicates: _grpc.UnaryUnaryMultiCallable[_matcher_pb2.FindDuplicatesRequest, _matcher_pb2.FindDuplicatesResponse]
-    """Searches the whole gallery for each of a page of its people. Role: search."""
+    """Searches the whole gallery for each of a page of its people, and opens a case for each pair that has
+    none. Role: search.
+    """
     Get: _grpc.UnaryUnaryMultiCallable[_matcher_pb2.GetRequest, _matcher_pb2.GetResponse]
     """One person's photos. NOT_FOUND with ID_NOT_FOUND for an unknown id. Role: search."""
     List: _grpc.UnaryUnaryMultiCallable[_matcher_pb2.ListRequest, _matcher_pb2.ListResponse]
@@ -73,13 +79,15 @@ class MatcherServiceAsyncStub(MatcherServiceStub):
     photo with no face is INVALID_ARGUMENT with the reason NO_FACE.
 
     An id is any text of 1 to 256 bytes. Every call sees every change that has been acknowledged. Where the
-    server asks for tokens, each method names the role that it needs.
+    server asks for tokens, each method names the role that it needs. Every change, search and reading of a face
+    is written to the gallery's journal, under the caller's name.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     Enroll: _aio.UnaryUnaryMultiCallable[_matcher_pb2.EnrollRequest, _matcher_pb2.EnrollResponse]  # type: ignore[assignment]
     """Stores a face durably. Safe to repeat: the same photo under the same id answers UNCHANGED. Another photo
-    under a used id is ALREADY_EXISTS with ID_EXISTS, unless `if_enrolled` says otherwise. Role: enroll.
+    under a used id is ALREADY_EXISTS with ID_EXISTS, unless `if_enrolled` says otherwise; then a face that is
+    unlike the id's own is held. Role: enroll.
     """
     BulkEnroll: _aio.StreamStreamMultiCallable[_matcher_pb2.BulkEnrollRequest, _matcher_pb2.BulkEnrollResponse]  # type: ignore[assignment]
     """Enrols many, with one response for each request, in order. A bad photo does not end the stream. To
@@ -94,9 +102,13 @@ class MatcherServiceAsyncStub(MatcherServiceStub):
     order. A bad photo does not end the stream. Role: search.
     """
     Verify: _aio.UnaryUnaryMultiCallable[_matcher_pb2.VerifyRequest, _matcher_pb2.VerifyResponse]  # type: ignore[assignment]
-    """Compares two faces with the gallery's encoder, giving the distance that Identify would. Any token."""
+    """Compares a face with another, or with an enrolled person, giving the distance that Identify would. Any
+    token; for an enrolled person, the role search.
+    """
     FindDuplicates: _aio.UnaryUnaryMultiCallable[_matcher_pb2.FindDuplicatesRequest, _matcher_pb2.FindDuplicatesResponse]  # type: ignore[assignment]
-    """Searches the whole gallery for each of a page of its people. Role: search."""
+    """Searches the whole gallery for each of a page of its people, and opens a case for each pair that has
+    none. Role: search.
+    """
     Get: _aio.UnaryUnaryMultiCallable[_matcher_pb2.GetRequest, _matcher_pb2.GetResponse]  # type: ignore[assignment]
     """One person's photos. NOT_FOUND with ID_NOT_FOUND for an unknown id. Role: search."""
     List: _aio.UnaryUnaryMultiCallable[_matcher_pb2.ListRequest, _matcher_pb2.ListResponse]  # type: ignore[assignment]
@@ -111,7 +123,8 @@ class MatcherServiceServicer(metaclass=_abc_1.ABCMeta):
     photo with no face is INVALID_ARGUMENT with the reason NO_FACE.
 
     An id is any text of 1 to 256 bytes. Every call sees every change that has been acknowledged. Where the
-    server asks for tokens, each method names the role that it needs.
+    server asks for tokens, each method names the role that it needs. Every change, search and reading of a face
+    is written to the gallery's journal, under the caller's name.
     """
 
     @_abc_1.abstractmethod
@@ -121,7 +134,8 @@ class MatcherServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_matcher_pb2.EnrollResponse, _abc.Awaitable[_matcher_pb2.EnrollResponse]]:
         """Stores a face durably. Safe to repeat: the same photo under the same id answers UNCHANGED. Another photo
-        under a used id is ALREADY_EXISTS with ID_EXISTS, unless `if_enrolled` says otherwise. Role: enroll.
+        under a used id is ALREADY_EXISTS with ID_EXISTS, unless `if_enrolled` says otherwise; then a face that is
+        unlike the id's own is held. Role: enroll.
         """
 
     @_abc_1.abstractmethod
@@ -160,7 +174,9 @@ class MatcherServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _matcher_pb2.VerifyRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_matcher_pb2.VerifyResponse, _abc.Awaitable[_matcher_pb2.VerifyResponse]]:
-        """Compares two faces with the gallery's encoder, giving the distance that Identify would. Any token."""
+        """Compares a face with another, or with an enrolled person, giving the distance that Identify would. Any
+        token; for an enrolled person, the role search.
+        """
 
     @_abc_1.abstractmethod
     def FindDuplicates(
@@ -168,7 +184,9 @@ class MatcherServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _matcher_pb2.FindDuplicatesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_matcher_pb2.FindDuplicatesResponse, _abc.Awaitable[_matcher_pb2.FindDuplicatesResponse]]:
-        """Searches the whole gallery for each of a page of its people. Role: search."""
+        """Searches the whole gallery for each of a page of its people, and opens a case for each pair that has
+        none. Role: search.
+        """
 
     @_abc_1.abstractmethod
     def Get(

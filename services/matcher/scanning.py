@@ -1,0 +1,134 @@
+"""Scans the gallery for a probe's neighbours, and makes of them the rule that its search is decided by."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from passframe.common.arrays import Floats
+from passframe.common.stages import stage
+from passframe.services.matcher import neighbourhood
+from passframe.services.matcher.comparing import DecisionRule
+from passframe.services.matcher.distance import Neighbour, cross_distances
+from passframe.services.matcher.encoders import Encoder
+from passframe.services.matcher.neighbourhood import ImpostorFit
+from passframe.services.matcher.requests import DEFAULT_FALSE_ALARM_RATE, Search
+from passframe.services.matcher.stores.store import PARTITIONS, EncoderId, Store
+
+_MAX_DEPTH = 1500  # neighbours among whom copies are sought; the work grows with the square
+_ENOUGH = 0.75  # of the neighbours that a fit wants, once copies are left out
+# The candidate's own neighbourhood costs a scan. So it is not looked at where the probe's alone puts the
+# false alarms beyond the asked rates by these factors, which the candidate's seldom makes up.
+_SURELY_NO_MATCH, _SURELY_MATCH = 20, 1e-3
+# With no calibration, one face is what lies within this share of the distance between unlike faces. With the
+# shipped encoders, under 1 in 1,000 of LFW's impostors comes so near anyone in a gallery of 10,000.
+_SAME_FACE_SHARE = 0.3
+_UNLIKE_QUANTILE = 0.9  # so that a gallery that is mostly one face still shows the others
+_SAMPLE_SIZE = 32
+
+
+class Scan:
+    """One search, or several that share passes over the gallery."""
+
+    def __init__(self, store: Store, encoder_id: EncoderId, encoder: Encoder, search: Search) -> None:
+        self._store, self._encoder_id, self._encoder, self._search = store, encoder_id, encoder, search
+        self.people, self.photos = store.count_people(), store.count_photos()
+        self._fit_depth = neighbourhood.depth(self.people)
+        self.depth = max(search.top, self._fit_depth)
+
+    def nearest(
+        self,
+        probes: Floats,
+        left_out: Sequence[str] = (),
+        partitions: Sequence[int] = PARTITIONS,
+        depth: int | None = None,
+    ) -> list[list[Neighbour]]:
+        with stage("scan"):
+            return self._store.nearest(self._encoder_id, probes, depth or self.depth, partitions, left_out)
+
+    def needs_neighbourhood(self, people: int) -> bool:
+        """Whether a comparison with this many people is decided by the neighbourhood."""
+        if self.people < neighbourhood.MIN_PEOPLE:
+            return False
+        return people >= neighbourhood.MIN_PEOPLE or not self._encoder.calibration.distances
+
+    def calibrated_rule(self, photos: int) -> DecisionRule:
+        return DecisionRule(self._encoder, self._search, max(photos, 1))
+
+    def preliminary_rule(self, found: list[Neighbour]) -> DecisionRule:
+        """From these neighbours alone, with no further scan."""
+        found = found[: self._fit_depth]
+        distinct = neighbourhood.without_copies(found, self._same_face)
+        return self._rule(self._fit(found, distinct), self.people)
+
+    def rules(
+        self,
+        probes: Floats,
+        found: list[list[Neighbour]],
+        candidates: Sequence[Neighbour | None],
+        people: int,
+        left_out: Sequence[str] = (),
+    ) -> list[DecisionRule]:
+        """For probes with these neighbours and nearest candidates, each compared with `people` people."""
+        rules = [self._rule(fit, people) for fit in self._fits(probes, found, left_out)]
+        close = {
+            place: candidate
+            for place, candidate in enumerate(candidates)
+            if candidate and self._is_close_call(rules[place], candidate.distance)
+        }
+        if not close:
+            return rules
+        templates = np.array([candidate.template for candidate in close.values()])
+        ids = [candidate.id for candidate in close.values()]
+        for place, fit in zip(close, self._fits(templates, self.nearest(templates, ids), ids), strict=True):
+            if fit and (own := rules[place].impostors):
+                rules[place] = replace(rules[place], impostors=own.averaged(fit))
+        return rules
+
+    def _rule(self, fit: ImpostorFit | None, people: int) -> DecisionRule:
+        if fit:
+            return DecisionRule(self._encoder, self._search, min(people, fit.people), fit)
+        # In a large gallery, no fit means that one face fills the whole neighbourhood.
+        rule = self.calibrated_rule(self.photos if people == self.people else people)
+        return replace(rule, sure=self.people <= _MAX_DEPTH)
+
+    def _is_close_call(self, rule: DecisionRule, distance: float) -> bool:
+        if not rule.impostors or (alarms := rule.alarms(distance)) is None:
+            return False
+        rates = self._search.false_alarm_rate, self._search.review_rate
+        return _SURELY_MATCH * min(rates) < alarms < _SURELY_NO_MATCH * max(rates)
+
+    def _fits(
+        self, probes: Floats, found: list[list[Neighbour]], left_out: Sequence[str]
+    ) -> list[ImpostorFit | None]:
+        return [
+            self._fit_past_copies(probe, neighbours[: self._fit_depth], left_out[place : place + 1])
+            for place, (probe, neighbours) in enumerate(zip(probes, found, strict=True))
+        ]
+
+    def _fit_past_copies(
+        self, probe: Floats, found: list[Neighbour], left_out: Sequence[str]
+    ) -> ImpostorFit | None:
+        """Scan deeper for as long as copies of a few faces leave too few others."""
+        depth = self._fit_depth
+        distinct = neighbourhood.without_copies(found, self._same_face)
+        while len(distinct) < _ENOUGH * self._fit_depth and len(found) == depth < _MAX_DEPTH:
+            depth = min(4 * depth, _MAX_DEPTH)
+            [found] = self.nearest(probe[None], left_out, depth=depth)
+            distinct = neighbourhood.without_copies(found, self._same_face)
+        return self._fit(found, distinct)
+
+    def _fit(self, found: list[Neighbour], distinct: list[Neighbour]) -> ImpostorFit | None:
+        copies = len(found) - len(distinct)
+        return neighbourhood.fit_impostors(distinct, max(self.people - copies, len(distinct)))
+
+    @cached_property
+    def _same_face(self) -> float:
+        """The distance within which two templates of this gallery are surely one face."""
+        if self._encoder.calibration.distances:
+            return self._encoder.calibration.distance_at(DEFAULT_FALSE_ALARM_RATE / max(self.photos, 1))
+        templates = np.array([record.template for record in self._store.sample(_SAMPLE_SIZE)], np.float64)
+        if not len(templates):
+            return 0.0
+        return _SAME_FACE_SHARE * float(np.quantile(cross_distances(templates, templates), _UNLIKE_QUANTILE))
