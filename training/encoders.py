@@ -1,28 +1,31 @@
 """Trains the two shipped bases, and calibrates them and `resnet`.
 
-ORL and us_congress never shape a basis, and no test person is used at all.
+ORL and the two Congress sets never shape a basis, and no test person is used at all.
 """
 
 import argparse
 from dataclasses import replace
+from itertools import compress
 
 import msgspec
 import numpy as np
 
 from benchmarks import dlib_peer
+from passframe.common.arrays import Floats
 from passframe.services.matcher.calibration import Calibration
+from passframe.services.matcher.distance import cross_distances
 from passframe.services.matcher.encoders import SHIPPED_BASES, Encoder, load_encoder, resnet
 from passframe.services.matcher.encoders.basis import Basis, Kind
-from passframe.services.matcher.encoders.calibrating import DUPLICATES_COVERED, Pairs
+from passframe.services.matcher.encoders.calibrating import Pairs
 from passframe.services.matcher.encoders.fitting import DIMENSIONS, blind_to, train_basis
 from passframe.services.matcher.portrait import Portrait
 from training.datasets import Split
+from training.distillation import TAUGHT_AXES, taught
 from training.portraits import Shot, lfw_shots, people_of, pointing_shots, shots
 
 DEVELOPMENT: tuple[Split, ...] = ("train", "calibration")
 PASSPORT_YAW = 10  # degrees: ICAO's 5, and the error of measuring it
-# No set here has photos years apart, so the review band reaches at least this false match rate.
-_LEAST_REVIEW_RATE = 0.005
+_SAME_PERSON_DISTANCE = 0.34  # by resnet; the three LFW people seen to be in congress_pairs lie nearer
 
 
 def classic_basis() -> Basis:
@@ -32,12 +35,27 @@ def classic_basis() -> Basis:
 
 
 def default_basis() -> Basis:
-    london, fairface = shots("london", "train", view="front"), shots("fairface_200", "train", max_yaw=25)
+    network = load_encoder("resnet", dlib_peer.model_dir())
+    london = shots("london", "train", view="front")
+    fairface = shots("fairface", "train")
     found = lfw_shots("train") + shots("genki4k", "train", max_yaw=20) + london + fairface
-    found += pointing_shots("train", max_pan=15, max_tilt=15)
+    found += pointing_shots("train", max_pan=15, max_tilt=15) + shots("generated", "train", max_yaw=20)
+    templates = np.array([network.encode(shot.portrait) for shot in found])
+    kept = _unlike_renewals(network, found, templates)
+    found = list(compress(found, kept))
+    # This costs 5 points of rank-1 on LFW's calibration people. It is kept for fairness: see `blind_to`.
     crowds = _crowds(london, "gender") + _crowds(fairface, "ethnicity")
-    dimension = DIMENSIONS[Kind.TEXTURE] + len(crowds)
-    return blind_to(train_basis("eigenface", Kind.TEXTURE, people_of(found), dimension), crowds)
+    dimension = DIMENSIONS[Kind.TEXTURE] - TAUGHT_AXES + len(crowds)
+    basis = train_basis("eigenface", Kind.TEXTURE, people_of(found), dimension)
+    return blind_to(taught(basis, [shot.portrait for shot in found], templates[kept]), crowds)
+
+
+def _unlike_renewals(network: Encoder, found: list[Shot], templates: Floats) -> list[bool]:
+    """Some people of congress_pairs are in other sets too, and no label says which."""
+    renewals = np.array([network.encode(shot.portrait) for shot in shots("congress_pairs")])
+    alike = cross_distances(templates, renewals).min(axis=1) < _SAME_PERSON_DISTANCE
+    suspects = {shot.sample.person for shot in compress(found, alike)}
+    return [shot.sample.person not in suspects for shot in found]
 
 
 def _crowds(found: list[Shot], label: str) -> list[list[Portrait]]:
@@ -55,9 +73,7 @@ def calibration_of(encoder: Encoder) -> Calibration:
             lfw_shots("calibration"),
         )
     )
-    covering = [np.quantile(pairs.same, DUPLICATES_COVERED) for pairs in (london, orl)]
-    review = max(*covering, np.quantile(orl.different, _LEAST_REVIEW_RATE))
-    return Calibration.fit([pairs.different for pairs in (london, orl, congress, lfw)], float(review))
+    return Calibration.fit([pairs.different for pairs in (london, orl, congress, lfw)])
 
 
 def main() -> None:

@@ -34,6 +34,16 @@ def test_a_trained_basis_serves_a_gallery_that_outlives_its_file(photos, tmp_pat
     assert (found["decision"], found["candidates"][0]["id"]) == ("match", "21")
 
 
+@pytest.mark.parametrize(("enough", "warns"), [(6, False), (7, True)])
+def test_a_basis_of_few_people_comes_with_a_warning(photos, tmp_path, monkeypatch, enough, warns):
+    monkeypatch.setattr("passframe.cli.basis._ENOUGH_PEOPLE", enough)
+
+    result = run("basis", "train", photos / "grace", "-o", tmp_path / "own.npz", "--jobs", 1)
+
+    assert "from 6 people" in result.stdout
+    assert ("misses many duplicates" in result.stderr) is warns
+
+
 def test_the_basis_of_like_faces_ranks_first(photos, tmp_path):
     bases = [tmp_path / f"{name}.npz" for name in ("eileen", "grace")]
     for basis in bases:

@@ -166,5 +166,5 @@ def test_a_basis_of_an_unknown_kind_or_the_wrong_shape_is_refused(change):
 
 
 def test_an_unknown_name_lists_the_choices():
-    with pytest.raises(BadInputError, match="eigenface, eigenface-classic, resnet"):
+    with pytest.raises(BadInputError, match="resnet, eigenface, eigenface-classic"):
         load_encoder("eigenfaces")

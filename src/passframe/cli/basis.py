@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from passframe.services.matcher.portrait import Portrait
 
 _MAX_PHOTOS = 10_000  # about 3 GB of memory in training, and more would add little
+# Renewals put first among 10,000 faces, by texture bases of so many people: 10, 2 %; 100, 43 %; 1,000, 80 %.
+_ENOUGH_PEOPLE = 1000
 _HELD_OUT = 0.2  # of the people: a basis must be calibrated on faces that it has not seen
 
 _person_folders = click.option(
@@ -77,6 +79,11 @@ def train(
     output.write_bytes(trained.export())
     say(f"{printable(str(output))}: {trained.dimension} components from {len(people) - held_out:,} people.")
     say(_reach(trained.calibration, held_out))
+    if len(people) - held_out < _ENOUGH_PEOPLE:
+        note(
+            f"Warning: a basis of fewer than {_ENOUGH_PEOPLE:,} people misses many duplicates, and one of "
+            "under 100 misses most. Use it for study only; the built-in encoders do far better."
+        )
     raise SystemExit(0 if complete else 2)
 
 
