@@ -39,10 +39,12 @@ train: .venv/.ready-dev,oracles,train ## Rebuild every parameter file, each from
 	$(BIN)/python -m training.marks
 	$(BIN)/python -m training.limits.refit
 	$(BIN)/python -m training.encoders
+	rm -rf .cache/templates
+	$(BIN)/python -m training.thresholds
 	$(BIN)/python -m training.gender
 
 evaluate: $(BENCH_READY) ## Print every accuracy table, and draw the DET curves
-	for table in detection cascade_table crops checks photography fusion matching eigenfaces; do \
+	for table in detection cascade_table crops checks photography fusion renewals matching eigenfaces; do \
 		$(BIN)/python -m benchmarks.accuracy.$$table || exit; done
 
 bench: $(BENCH_READY) ## Time the scan and every interface, beside peers

@@ -1,7 +1,6 @@
-"""The tables of docs/matching.md: rank-1, decisions, false match rates, LFW and the gender classifier."""
+"""Rank-1 on same-day photos, false match rates, LFW and the gender classifier."""
 
 import argparse
-from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 
@@ -11,14 +10,13 @@ from benchmarks import dlib_peer
 from benchmarks.accuracy.searches import Searches, template
 from passframe.common.arrays import Floats
 from passframe.common.photo import decode
-from passframe.services.matcher.calibration import Decision
 from passframe.services.matcher.encoders import Encoder, load_encoder
 from passframe.services.matcher.encoders.calibrating import Pairs
 from passframe.services.matcher.gender import partition_of
 from passframe.services.matcher.portrait import Portrait
 from training.datasets import DATA, Sample, samples
 from training.encoders import PASSPORT_YAW
-from training.portraits import Shot, lfw_shots, people_of, pointing_shots, shot_of, shots
+from training.portraits import Shot, lfw_shots, people_of, shot_of, shots
 
 
 @cache
@@ -42,14 +40,6 @@ def heading(*cells: object) -> None:
     print("|---" * len(cells) + "|")
 
 
-def unseen_passport_like() -> dict[str, list[Shot]]:
-    return {
-        "London": shots("london", "development", view="front"),
-        "ORL, frontal": shots("orl", "test", max_yaw=PASSPORT_YAW),
-        "Pointing'04, frontal": pointing_shots("calibration", "test", max_pan=0, max_tilt=0),
-    }
-
-
 @cache
 def eyes_only(portrait: Portrait) -> Portrait:
     return Portrait(portrait.jpeg, None)
@@ -66,43 +56,6 @@ def rank_one() -> None:
         runs = [Searches.run(encoder, people_of(sets[name]), crowd, eyes_only) for encoder in encoders()]
         size = len(people_of(sets[name])), len(runs[0].own)
         row(f"{name}, probes without a mesh", *size, *(run.found_within(1) for run in runs))
-
-
-def decisions() -> None:
-    crowd = people_of(shots("us_congress", "test"))
-    outcomes = " / ".join(Decision)
-    heading(
-        "Encoder", "Set", "Gallery", "Searches", f"Duplicates, %: {outcomes}", f"Strangers, %: {outcomes}"
-    )
-    for encoder in encoders():
-        for name, found in unseen_passport_like().items():
-            run = Searches.run(encoder, people_of(found), crowd)
-            size = run.others.shape[1] + 1
-            # A duplicate is judged by its own record: a stranger who lies nearer does not find it.
-            own, others = _shares(encoder, run.own, size), _shares(encoder, run.others.min(axis=1), size - 1)
-            row(encoder.name, name, size, len(run.own), own, others)
-
-
-def growth() -> None:
-    """London's and ORL's test people, judged as in larger galleries and among more strangers."""
-    crowd = people_of(shots("us_congress", "test") + lfw_shots("test"))
-    people = people_of(unseen_passport_like()["London"] + unseen_passport_like()["ORL, frontal"])
-    sizes = (100, 1000, 11_886, 1_000_000)
-    heading("Encoder", "Review band's false match rate", *(f"Duplicates `match` at {n:,}" for n in sizes))
-    for encoder in encoders()[1:]:
-        own, scale = Searches.run(encoder, people).own, encoder.calibration
-        matched = (np.mean([scale.decide(d, size) is Decision.MATCH for d in own]) for size in sizes)
-        row(encoder.name, f"{scale.false_match_rate(scale.review_distance):.1e}", *map(float, matched))
-    heading("Encoder", "Gallery", "Rank-1", "Strangers, %: match / review / no_match")
-    for encoder in encoders()[1:]:
-        run = Searches.run(encoder, people, crowd)
-        size = run.others.shape[1]
-        row(encoder.name, size + 1, run.found_within(1), _shares(encoder, run.others.min(axis=1), size))
-
-
-def _shares(encoder: Encoder, distances: Floats, comparisons: int) -> str:
-    counts = Counter(encoder.calibration.decide(distance, comparisons) for distance in distances)
-    return " / ".join(f"{100 * counts[decision] / len(distances):.1f}" for decision in Decision)
 
 
 def false_match_rates() -> None:
@@ -171,9 +124,7 @@ def gender() -> None:
 
 
 def main() -> None:
-    tables = {
-        table.__name__: table for table in (rank_one, decisions, growth, false_match_rates, gender, lfw)
-    }
+    tables = {table.__name__: table for table in (rank_one, false_match_rates, gender, lfw)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", default=list(tables), help=", ".join(tables))
     for name in parser.parse_args().tables:

@@ -26,8 +26,10 @@ _MOST_FITTED = 60
 _FEWEST_FITTED = 15
 # Two impostors seldom lie under 0.7 times as far from each other as from a probe.
 _COPY_SHARE = 0.5
-# Decades of rate to a decade of score, below the measured rates. By judgement: look-alikes thicken the tail.
-_STEEPEST = 0.7
+# Decades of rate to a decade of score, below the measured rates, where look-alikes thicken the tail. At 0.7,
+# twice the asked share of LFW's people got `match`.
+_STEEPEST = 0.5
+_COUNTED_SCORE = 1.0  # from ten impostors on, the curve runs through neighbours that were seen
 _LEAST_COUNT = 1e-300
 
 
@@ -62,9 +64,9 @@ class Thresholds(msgspec.Struct, frozen=True):
         if score < known[0]:
             slope = (log_rates[1] - log_rates[0]) / (known[1] - known[0])
             return math.pow(10, log_rates[0] + min(slope, _STEEPEST) * (score - known[0]))
-        if score > known[-1]:
-            return math.pow(10, log_rates[-1] + score - known[-1])
-        return math.pow(10, np.interp(score, known, log_rates))
+        if score > _COUNTED_SCORE:
+            return math.pow(10, score)
+        return math.pow(10, np.interp(score, (*known, _COUNTED_SCORE), (*log_rates, _COUNTED_SCORE)))
 
 
 def thresholds_of(encoder_name: str) -> Thresholds:

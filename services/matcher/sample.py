@@ -22,7 +22,8 @@ FACE_ONLY = DetectOptions(face_only=True)
 # Judgement, not fitted. A passport's ghost image or a passer-by is under half the sitter's size.
 _RIVAL_SHARE = 0.7
 _MIN_EYE_DISTANCE = 15  # pixels: a quarter of the stored face's
-_SMALL_EYE_DISTANCE = 30
+# Of 100 renewals, shrunk to 30, 24, 20 and 16 px, `resnet` missed 1, 4, 7 and 12.
+_SMALL_EYE_DISTANCE = 24
 _TURNED_DEGREES = 25
 
 

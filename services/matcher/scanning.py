@@ -47,35 +47,43 @@ class Scan:
         with stage("scan"):
             return self._store.nearest(self._encoder_id, probes, depth or self.depth, partitions, left_out)
 
-    def needs_neighbourhood(self, people: int) -> bool:
-        """Whether a comparison with this many people is decided by the neighbourhood."""
-        if self.people < neighbourhood.MIN_PEOPLE:
-            return False
-        return people >= neighbourhood.MIN_PEOPLE or not self._encoder.calibration.distances
+    @property
+    def has_neighbourhood(self) -> bool:
+        return self.people >= neighbourhood.MIN_PEOPLE
 
     def calibrated_rule(self, photos: int) -> DecisionRule:
         return DecisionRule(self._encoder, self._search, max(photos, 1))
 
     def preliminary_rule(self, found: list[Neighbour]) -> DecisionRule:
         """From these neighbours alone, with no further scan."""
+        if not self.has_neighbourhood:
+            return self.calibrated_rule(self.photos)
         found = found[: self._fit_depth]
         distinct = neighbourhood.without_copies(found, self._same_face)
         return self._rule(self._fit(found, distinct), self.people)
+
+    def gallery_rules(
+        self, probes: Floats, found: list[list[Neighbour]], left_out: Sequence[str] = ()
+    ) -> list[DecisionRule]:
+        """For searches of the whole gallery that found these neighbours."""
+        if not self.has_neighbourhood:
+            return [self.calibrated_rule(self.photos)] * len(probes)
+        return self.rules(probes, found, found, self.people, left_out)
 
     def rules(
         self,
         probes: Floats,
         found: list[list[Neighbour]],
-        candidates: Sequence[Neighbour | None],
+        candidates: list[list[Neighbour]],
         people: int,
         left_out: Sequence[str] = (),
     ) -> list[DecisionRule]:
-        """For probes with these neighbours and nearest candidates, each compared with `people` people."""
+        """For probes with these neighbours and candidates, each compared with `people` people."""
         rules = [self._rule(fit, people) for fit in self._fits(probes, found, left_out)]
         close = {
-            place: candidate
-            for place, candidate in enumerate(candidates)
-            if candidate and self._is_close_call(rules[place], candidate.distance)
+            place: listed[0]
+            for place, listed in enumerate(candidates)
+            if listed and self._is_close_call(rules[place], listed[0].distance)
         }
         if not close:
             return rules

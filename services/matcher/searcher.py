@@ -20,6 +20,9 @@ from passframe.services.matcher.scanning import Scan
 from passframe.services.matcher.stores.store import EncoderId, Record, Store, require_encoder
 
 _STRONGEST_FIRST = list(Decision)
+# When a face may join an id's own. At this rate, none of 158 renewals was refused with `resnet`.
+_OWN = Search(false_alarm_rate=0.003)
+_SURELY_OWN = Search(false_alarm_rate=1e-5)
 _ROWS_AT_ONCE = 4096  # of a list of ids: a few megabytes
 
 
@@ -47,15 +50,14 @@ class Searcher:
         probe, revision = self.template(sample)[None], self.store.revision()
         scan = self._scan(search)
         [found] = scan.nearest(probe, partitions=[sample.partition])
-        many = scan.needs_neighbourhood(scan.people)
-        rule = scan.preliminary_rule(found) if many else scan.calibrated_rule(scan.photos)
+        rule = scan.preliminary_rule(found)
         yield self._result(self._candidates(found, rule), scan, sample.warnings, final=False)
 
         if revision is not None:
             [rest] = scan.nearest(probe, partitions=[1 - sample.partition])
             if self.store.revision() == revision:
                 found = nearest_people(found + rest, scan.depth)
-                [rule] = _gallery_rules(scan, probe, [found])
+                [rule] = scan.gallery_rules(probe, [found])
                 yield self._result(self._candidates(found, rule), scan, sample.warnings)
                 return
         # The first half may be out of date, and someone may have moved from the one half to the other.
@@ -88,7 +90,10 @@ class Searcher:
 
     def verify(self, one: Sample, other: Sample, search: Search) -> Verification:
         one, other = (replace(sample, template=self.template(sample)) for sample in (one, other))
-        return comparing.verify(self._pair_rule(one.template, search), one, other)
+        rule = DecisionRule(self.encoder, search)
+        if not self.encoder.calibration.distances:  # then the gallery's faces stand in for strangers
+            rule = self._one_to_one_rule(one.template, search)
+        return comparing.verify(rule, one, other)
 
     def verify_person(self, sample: Sample, person: str, search: Search) -> tuple[str, Verification]:
         """The id as it was enrolled, and the answer."""
@@ -96,10 +101,13 @@ class Searcher:
         [own] = found.candidates
         return own.id, comparing.verification(own, found.encoder, sample.warnings, own.photo_id)
 
-    def nearest_of(self, template: Floats, records: Sequence[Record], search: Search) -> Candidate:
-        """The nearest of one person's photos, which need not be stored yet, judged as in a verification."""
-        rule = self._pair_rule(template, search)
-        return self._candidates(_ranked(records, template, 1), rule)[0]
+    def nearest_of(self, template: Floats, records: Sequence[Record]) -> Candidate:
+        """The nearest of one person's photos, which need not be stored yet. A match may join them."""
+        found = _ranked(records, template, 1)
+        [nearest] = self._candidates(found, DecisionRule(self.encoder, _SURELY_OWN))
+        if nearest.decision is Decision.MATCH:  # spares a scan
+            return nearest
+        return self._candidates(found, self._one_to_one_rule(template, _OWN))[0]
 
     def duplicates(self, records: Sequence[Record], search: Search) -> Iterator[list[Duplicate]]:
         """For each photo, every other person who matches it, or else the nearest if that needs review."""
@@ -107,9 +115,7 @@ class Searcher:
             return
         scan, probes, ids = self._scan(search), _templates(records), [record.id for record in records]
         around = scan.nearest(probes, ids)
-        for record, found, rule in zip(
-            records, around, _gallery_rules(scan, probes, around, ids), strict=True
-        ):
+        for record, found, rule in zip(records, around, scan.gallery_rules(probes, around, ids), strict=True):
             suspects = _matches(scan, record, found, rule)
             if not suspects and found and rule.decide(found[0].distance) is Decision.REVIEW:
                 suspects = found[:1]
@@ -128,7 +134,7 @@ class Searcher:
             found, rules = self._search_list(scan, probes, search.among, search.top, left_out)
         else:
             found = scan.nearest(probes, left_out)
-            rules = _gallery_rules(scan, probes, found, left_out)
+            rules = scan.gallery_rules(probes, found, left_out)
         return [self._candidates(each, rule) for each, rule in zip(found, rules, strict=True)]
 
     def _search_list(
@@ -141,15 +147,14 @@ class Searcher:
             for at, probe in enumerate(probes)
         ]
         people = len({record.id for record in records})
-        if not scan.needs_neighbourhood(people):
+        if not scan.has_neighbourhood:
             return found, [scan.calibrated_rule(len(records))] * len(probes)
-        return found, scan.rules(probes, scan.nearest(probes, left_out), _firsts(found), people, left_out)
+        return found, scan.rules(probes, scan.nearest(probes, left_out), found, people, left_out)
 
-    def _pair_rule(self, template: Floats, search: Search) -> DecisionRule:
-        """An encoder with no calibration borrows the gallery's faces as its impostors."""
-        if not self.encoder.calibration.distances and (scan := self._scan(search)).needs_neighbourhood(1):
-            return scan.rules(template[None], scan.nearest(template[None]), [None], 1)[0]
-        return DecisionRule(self.encoder, search)
+    def _one_to_one_rule(self, template: Floats, search: Search) -> DecisionRule:
+        if not (scan := self._scan(search)).has_neighbourhood:
+            return scan.calibrated_rule(1)
+        return scan.rules(template[None], scan.nearest(template[None]), [[]], 1)[0]
 
     def _candidates(self, found: Sequence[Neighbour], rule: DecisionRule) -> tuple[Candidate, ...]:
         return tuple(
@@ -173,14 +178,6 @@ class Searcher:
         )
 
 
-def _gallery_rules(
-    scan: Scan, probes: Floats, found: list[list[Neighbour]], left_out: Sequence[str] = ()
-) -> list[DecisionRule]:
-    if not scan.needs_neighbourhood(scan.people):
-        return [scan.calibrated_rule(scan.photos)] * len(probes)
-    return scan.rules(probes, found, _firsts(found), scan.people, left_out)
-
-
 def _matches(scan: Scan, record: Record, found: list[Neighbour], rule: DecisionRule) -> list[Neighbour]:
     """All of them, however many."""
     depth = scan.depth
@@ -202,10 +199,6 @@ def _ranked(records: Sequence[Record], probe: Floats, top: int) -> list[Neighbou
 
 def _templates(records: Sequence[Record]) -> Floats:
     return np.array([record.template for record in records])
-
-
-def _firsts(found: list[list[Neighbour]]) -> list[Neighbour | None]:
-    return [neighbours[0] if neighbours else None for neighbours in found]
 
 
 def _strength(candidate: Candidate) -> tuple[int, float, str]:
