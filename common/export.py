@@ -34,6 +34,11 @@ class ExportOptions:
         _require_among("format", self.format, get_args(RecordFormat))
         if self.codec is not None:
             _require_among("codec", self.codec, get_args(Codec))
+        if self.codec == "uncompressed" and self.format != "dicom":
+            cause = f"The format {self.format} is not written uncompressed."
+            raise BadInputError(
+                "UNKNOWN_CODEC", cause, "Choose jpeg2000-lossless, which loses nothing either."
+            )
         budget = self.max_bytes
         if budget is not None and not (isinstance(budget, int) and 0 < budget <= _MAX_BUDGET):
             cause = f"The budget {budget!r} is not a whole number from 1 to {_MAX_BUDGET:,}."

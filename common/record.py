@@ -4,8 +4,8 @@ from typing import Literal
 
 import msgspec
 
-RecordFormat = Literal["iso19794", "iso19794-2011", "dg2", "dg2-39794", "dicom"]
-Codec = Literal["jpeg", "jpeg2000", "jpeg2000-lossless"]
+RecordFormat = Literal["iso19794", "iso19794-2011", "dg2", "dg2-39794", "dicom", "cbeff"]
+Codec = Literal["jpeg", "jpeg2000", "jpeg2000-lossless", "uncompressed"]
 Gender = Literal["male", "female", "other", "unknown"]
 EyeColour = Literal["black", "blue", "brown", "grey", "green", "hazel", "multi", "pink", "other", "unknown"]
 HairColour = Literal["bald", "black", "blonde", "brown", "grey", "white", "red", "dyed", "other", "unknown"]
@@ -33,6 +33,11 @@ class Subject(_Fields, frozen=True, kw_only=True, forbid_unknown_fields=True):
     name: str | None = None  # DICOM's form: Family^Given
     id: str | None = None
     birth_date: str | None = None  # YYYY-MM-DD
+    id_issuer: str | None = None  # who gave the id, such as a hospital
+    # The DICOM study that the photo belongs to.
+    study_date: str | None = None  # YYYY-MM-DD
+    study_uid: str | None = None
+    accession_number: str | None = None
 
 
 class Angles(_Fields, frozen=True, kw_only=True):
@@ -52,7 +57,7 @@ class FeaturePoint(_Fields, frozen=True):
 class Declared(_Fields, frozen=True, kw_only=True):
     """A record's claims about one image. Real records get these wrong, so nothing is judged by them."""
 
-    codec: str | None = None  # a `Codec`; or "png", "uncompressed", "rle" or "jpeg-lossless"
+    codec: str | None = None  # a `Codec`; or "png", "rle" or "jpeg-lossless"
     width: int | None = None
     height: int | None = None
     image_type: str | None = None  # "basic", "full_frontal", "token", "mrtd", or DICOM's SOP class

@@ -14,7 +14,8 @@ class Remote:
     tls_cert: Path | None = None  # this side's certificate and key, for mutual TLS
     tls_key: Path | None = None
     timeout: float = 60.0  # seconds for one call
-    on_behalf_of: str = ""  # for the gallery's journal, such as the clerk for whom this program calls
+    # For the gallery's journal, such as the clerk for whom this program calls. All clerks share a connection.
+    on_behalf_of: str = field(default="", compare=False)
 
     def __post_init__(self) -> None:
         if ":" not in self.address:  # gRPC would dial port 443

@@ -1,4 +1,4 @@
-"""Reads and writes the records that hold faces: ISO/IEC 19794-5 and 39794-5, a passport's DG2, and DICOM.
+"""Reads and writes the records that hold faces: ISO/IEC 19794-5 and 39794-5, a passport's DG2, CBEFF, DICOM.
 
 Each format's module loads when a file's first bytes call for it, so a plain photo pays for none.
 """
@@ -12,6 +12,7 @@ from passframe.common.record import Declared, RecordFormat
 from passframe.common.records.contents import Contents, RecordImage, clear_errors
 
 _LENGTH = rb"(?:[\x00-\x80]|\x81.|\x82.{2}|\x83.{3}|\x84.{4})"
+_XML_PROLOGUE = rb"(?:\xef\xbb\xbf)?(?>\s+|<\?.*?\?>|<!--.*?-->){0,16}+"
 # How each kind of file starts, what people call it, and the module that reads it. For BER-TLV the two
 # outermost tags count, so that text which starts with "u" or "e" is not taken for a record.
 _KINDS = (
@@ -20,6 +21,7 @@ _KINDS = (
     (rb"FAC\0", "ISO/IEC 19794-5 record", "iso19794"),
     (rb"\x75%b\x7f\x61" % _LENGTH, "DG2 file", "dg2"),
     (rb"(?:(?:\x7f\x2e%b)?\xa1%b)?\x65%b\xa0" % ((_LENGTH,) * 3), "ISO/IEC 39794-5 record", "iso39794"),
+    (_XML_PROLOGUE + rb"<(?:!DOCTYPE\s+)?(?:\w{1,32}:)?BIR\b", "CBEFF file", "cbeff"),
 )
 
 
@@ -57,11 +59,13 @@ def write(kind: RecordFormat, declared: Declared, image: bytes) -> bytes:
         from passframe.common.records import dicom_writer
 
         return dicom_writer.write(declared, image)
-    from passframe.common.records import dg2, iso19794, iso39794
+    from passframe.common.records import cbeff, dg2, iso19794, iso39794
 
     if kind == "dg2-39794":
         return dg2.around_39794(iso39794.write(declared, image))
     if kind == "iso19794-2011":
         return iso19794.write_2011(declared, image)
+    if kind == "cbeff":
+        return cbeff.around_19794(iso19794.write_2011(declared, image))
     record = iso19794.write_2005(declared, image)
     return dg2.around_19794(record) if kind == "dg2" else record

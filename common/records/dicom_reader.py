@@ -29,10 +29,12 @@ _SMALL = [
     Tag(name)
     for name in (
         "TransferSyntaxUID", "SpecificCharacterSet", "SOPClassUID", "AcquisitionDateTime", "PatientName",
-        "PatientID", "PatientBirthDate", "PatientSex", "LossyImageCompression", "SamplesPerPixel",
+        "PatientID", "IssuerOfPatientID", "PatientBirthDate", "PatientSex", "StudyDate", "StudyInstanceUID",
+        "AccessionNumber", "LossyImageCompression", "SamplesPerPixel",
         "PhotometricInterpretation", "PlanarConfiguration", "NumberOfFrames", "Rows", "Columns",
         "BitsAllocated", "BitsStored", "PixelRepresentation", "WindowCenter", "WindowWidth", "VOILUTFunction",
-        "RescaleIntercept", "RescaleSlope", *(f"{table}Descriptor" for table in _PALETTE),
+        "SOPInstanceUID", "RescaleIntercept", "RescaleSlope",
+        *(f"{table}Descriptor" for table in _PALETTE),
     )
 ]  # fmt: skip
 _CODECS = {
@@ -68,7 +70,7 @@ class _Metered(io.BytesIO):
 
 def read(content: bytes) -> Contents:
     try:
-        dataset = _dataset(content)
+        dataset = bounded_dataset(content)
         declared = _declared(dataset)
         stream = None if declared.codec == "uncompressed" else _stream(dataset.PixelData)
         return Contents("dicom", [RecordImage(declared, image_of(dataset, stream))])
@@ -76,7 +78,7 @@ def read(content: bytes) -> Contents:
         raise ValueError("a value's length does not fit its type") from error
 
 
-def _dataset(content: bytes) -> Dataset:
+def bounded_dataset(content: bytes) -> Dataset:
     """As `dcmread`, which would inflate a deflated file whole, however large it grew."""
     file = _Metered(content)
     file.seek(_START if content[_START - 4 : _START] == b"DICM" else 0)
@@ -134,6 +136,10 @@ def _declared(dataset: Dataset) -> Declared:
             name=text("PatientName"),
             id=text("PatientID"),
             birth_date=_time(text("PatientBirthDate")),
+            id_issuer=text("IssuerOfPatientID"),
+            study_date=_time(text("StudyDate")),
+            study_uid=text("StudyInstanceUID"),
+            accession_number=text("AccessionNumber"),
         ),
         lossy={"00": False, "01": True}.get(text("LossyImageCompression") or ""),
         captured=_time(text("AcquisitionDateTime")),

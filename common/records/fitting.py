@@ -29,6 +29,8 @@ def fitted_record(kind: RecordFormat, declared: Declared, image: Image.Image, bu
         record = _fitted_jpeg(image, wrap, budget)
     elif declared.codec == "jpeg2000":
         record = _fitted_jpeg2000(image, wrap, budget, boxed)
+    elif declared.codec == "uncompressed":
+        record = wrap(image.tobytes())
     else:
         record = wrap(_jpeg2000(image, None, boxed))
     if budget and len(record) > budget:
@@ -52,8 +54,10 @@ def _fitted_jpeg2000(image: Image.Image, wrap: _Wrap, budget: int | None, boxed:
     raw = 3 * image.width * image.height
     aim, least = raw // _FINEST_RATIO, raw // _COARSEST_RATIO
     if budget:
-        around = len(wrap(bytes(aim))) - aim
-        aim = min(aim, budget - around - _OVERSHOOT)
+        # Base64 makes a record grow faster than its image.
+        smallest, largest = len(wrap(bytes(least))), len(wrap(bytes(aim)))
+        room = least + (budget - smallest) * (aim - least) // (largest - smallest)
+        aim = min(aim, room - _OVERSHOOT)
     while True:
         record = wrap(_jpeg2000(image, raw / max(aim, least), boxed))
         if not budget or len(record) <= budget or aim <= least:

@@ -39,7 +39,9 @@ def export(
         content = fitted_record(options.format, declared, Image.fromarray(pixels), budget)
         stored, file = records.read(content).images[0]
     frame = detection.frame
-    held = Held("JPEG" if declared.codec == "jpeg" else "JPEG2000", frame.width, frame.height, len(file))
+    held = Held("RAW", frame.width, frame.height, 0)
+    if isinstance(file, bytes):
+        held = Held("JPEG" if declared.codec == "jpeg" else "JPEG2000", frame.width, frame.height, len(file))
     image = InspectedImage(stored, held)
     warnings = (*crop_warnings(detection, options.profile), *_losses(image, options))
     return WrittenRecord(content, image, warnings, detection)
@@ -61,7 +63,7 @@ def _declared(detection: Detection, options: ExportOptions, was_lossy: bool) -> 
     scale, (yaw, pitch) = frame.transform.scale, (face.pose.yaw, face.pose.pitch)
     eyes = Eyes(frame.transform.point(face.eyes.image_left), frame.transform.point(face.eyes.image_right))
     codec = options.codec or ("jpeg" if options.format == "dicom" else "jpeg2000")
-    compresses = codec != "jpeg2000-lossless"
+    compresses = codec in ("jpeg", "jpeg2000")
     steps = {
         "rotated": abs(eyes.roll - face.eyes.roll) > 0.01,
         "cropped": True,
@@ -104,7 +106,9 @@ def _image_type(frame: Frame, profile: Profile) -> str:
 
 def _losses(image: InspectedImage, options: ExportOptions) -> Iterator[str]:
     held, stored = image.held, asdict(image.declared.subject)
-    if (ratio := 3 * held.width * held.height / held.byte_count) > _HEAVIEST_RATIO:
+    if held.byte_count and (ratio := 3 * held.width * held.height / held.byte_count) > _HEAVIEST_RATIO:
         yield f"The image is compressed {ratio:.0f}:1, more than passport chips are. Raise the budget."
     if dropped := [name for name, value in asdict(options.subject).items() if value and not stored[name]]:
         yield f"The format {options.format} has no field or code for the given {', '.join(dropped)}."
+    if stored["id"] and not (options.subject.id or "").strip():
+        yield f"No patient id was given, so the photo is filed under a new patient, {stored['id']}."

@@ -21,12 +21,14 @@ _FORMATS: dict[str, pb.RecordFormat.ValueType] = {
     "dg2": pb.RECORD_FORMAT_DG2,
     "dg2-39794": pb.RECORD_FORMAT_DG2_39794,
     "dicom": pb.RECORD_FORMAT_DICOM,
+    "cbeff": pb.RECORD_FORMAT_CBEFF,
 }
 _CODECS: dict[str | None, pb.RecordCodec.ValueType] = {
     None: pb.RECORD_CODEC_UNSPECIFIED,
     "jpeg": pb.RECORD_CODEC_JPEG,
     "jpeg2000": pb.RECORD_CODEC_JPEG2000,
     "jpeg2000-lossless": pb.RECORD_CODEC_JPEG2000_LOSSLESS,
+    "uncompressed": pb.RECORD_CODEC_UNCOMPRESSED,
 }
 _FORMAT_NAMES = {number: name for name, number in _FORMATS.items()}
 _CODEC_NAMES = {number: name for name, number in _CODECS.items()}

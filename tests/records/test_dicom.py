@@ -2,6 +2,7 @@
 
 import io
 import subprocess
+from datetime import date
 
 import numpy as np
 import pydicom
@@ -38,7 +39,7 @@ def wrapped(subject):
     return records.write("dicom", declared, encoded(thumbnail()))
 
 
-@pytest.mark.parametrize("codec", ["jpeg", "jpeg2000", "jpeg2000-lossless"])
+@pytest.mark.parametrize("codec", ["jpeg", "jpeg2000", "jpeg2000-lossless", "uncompressed"])
 @pytest.mark.parametrize("name", [None, NAMES[2]])
 def test_validator_finds_no_error_in_an_export(tmp_path, codec, name):
     subject = name and Subject(name=name, id="Å-1", gender="male", birth_date="1980-02-29")
@@ -199,7 +200,8 @@ WORDS = st.text(st.characters(categories=["L", "N"]), min_size=1, max_size=7)
     st.builds(
         Subject,
         name=st.none() | st.tuples(WORDS, WORDS).map("^".join),
-        id=st.none() | WORDS,
+        id=WORDS,
+        study_uid=st.just("1.2.3"),
         gender=st.sampled_from([None, "male", "female", "other"]),
         birth_date=st.none() | st.dates().map(str),
     )
@@ -217,3 +219,72 @@ def test_patient_that_would_make_an_invalid_file_is_refused(fields):
         wrapped(Subject(**fields))
 
     assert caught.value.reason == "BAD_SUBJECT"
+
+
+def attributes(subject):
+    return pydicom.dcmread(io.BytesIO(wrapped(subject)))
+
+
+def test_photos_without_an_id_never_share_a_patient():
+    exports = [passframe.export(portrait_file(), "dicom", subject={"id": id}) for id in (None, " ")]
+
+    one, other = (pydicom.dcmread(io.BytesIO(export.content)).PatientID for export in exports)
+
+    assert len({one, other, ""}) == 3
+    assert one in exports[0].warnings[-1]
+
+
+def test_a_photo_joins_an_order(tmp_path):
+    order = Subject(
+        id="A1", id_issuer="Hôpital", study_date="2026-03-04", study_uid="1.2.3", accession_number="N7"
+    )
+    (file := tmp_path / "a.dcm").write_bytes(wrapped(order))
+
+    dataset = attributes(order)
+
+    assert (dataset.IssuerOfPatientID, dataset.AccessionNumber) == ("Hôpital", "N7")
+    assert (dataset.StudyDate, dataset.StudyInstanceUID) == ("20260304", "1.2.3")
+    assert passframe.inspect(file).images[0].declared.subject == order
+
+
+def test_only_a_new_study_is_dated_today():
+    before = f"{date.today():%Y%m%d}"
+
+    assert before <= attributes(Subject(id="A1")).StudyDate <= f"{date.today():%Y%m%d}"
+    assert attributes(Subject(id="A1", study_uid="1.2.3")).StudyDate == ""
+
+
+@pytest.mark.parametrize(
+    ("field", "good", "bad"),
+    [
+        ("accession_number", "1" * 16, "1" * 17),
+        ("study_uid", "1.0.3", "1.02.3"),
+        ("study_uid", "1." + "2" * 62, "1." + "2" * 63),
+        ("study_date", "2024-02-29", "2026-02-29"),
+        ("id_issuer", "A/B", "A\\B"),
+    ],
+)
+def test_the_study_fields_keep_to_the_standard(field, good, bad):
+    assert (
+        getattr(
+            passframe.inspect(wrapped(Subject(id="A1", **{field: good}))).images[0].declared.subject, field
+        )
+        == good
+    )
+    with pytest.raises(PassframeError, match="DICOM cannot hold"):
+        wrapped(Subject(id="A1", **{field: bad}))
+
+
+def test_an_order_is_not_joined_under_a_made_up_id():
+    with pytest.raises(PassframeError, match="no id was given"):
+        wrapped(Subject(study_uid="1.2.3"))
+
+
+def test_uncompressed_pixels_are_those_of_the_lossless_codec():
+    plain, lossless = (
+        passframe.export(portrait_file(), "dicom", codec=c) for c in ("uncompressed", "jpeg2000-lossless")
+    )
+
+    assert np.array_equal(pydicom.dcmread(io.BytesIO(plain.content)).pixel_array, pixels_of(lossless.content))
+    with pytest.raises(PassframeError, match="not written uncompressed"):
+        passframe.export(portrait_file(), "dg2", codec="uncompressed")

@@ -41,7 +41,7 @@ def test_record_holds_the_profiles_crop_and_declares_it_truly(kind, codec):
     (image,) = inspection.images
     assert image == result.image
     assert (image.declared.codec, image.held.format, image.mismatches) == (codec, codec.upper(), ())
-    assert image.declared.subject == Subject()
+    assert kind == "dicom" or image.declared.subject == Subject()  # DICOM must name a patient and a study
     assert (
         difference(pixels_of(result.content), decode(passframe.crop(portrait_file()).content)[1].pixels) < 6
     )
@@ -120,7 +120,7 @@ def test_tight_budget_takes_the_small_crop_and_a_wide_one_the_full():
 
 
 @settings(max_examples=30)
-@given(st.sampled_from(FORMATS), st.sampled_from(["jpeg", "jpeg2000"]), st.integers(3_000, 6_000))
+@given(st.sampled_from(FORMATS), st.sampled_from(["jpeg", "jpeg2000"]), st.integers(3_500, 6_000))
 def test_any_reachable_budget_is_kept_and_mostly_used(kind, codec, budget):
     image = Image.fromarray(hopper()).resize((150, 180))
 
@@ -161,7 +161,8 @@ def test_exporting_a_record_again_keeps_its_lossy_history_but_no_personal_field(
 
     again = passframe.export(first.content, "dicom", codec="jpeg2000-lossless", pad=True).image.declared
 
-    assert (again.lossy, again.subject) == (True, Subject())
+    assert (again.lossy, again.subject.name) == (True, None)
+    assert again.subject.id != first.image.declared.subject.id
 
 
 @pytest.mark.parametrize(("kind", "twice"), [("JPEG", True), ("PNG", False)])

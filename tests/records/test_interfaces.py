@@ -128,7 +128,7 @@ def test_remote_export_equals_the_local_one(served, kind):
     asked = {
         "codec": "jpeg",
         "max_bytes": 20_000,
-        "subject": Subject(gender="female", height_cm=168, name="葛^麗"),
+        "subject": Subject(gender="female", height_cm=168, name="葛^麗", id="A1", study_uid="1.2.3"),
     }
 
     local = passframe.export(portrait_file(), kind, **asked)

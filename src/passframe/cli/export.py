@@ -20,8 +20,12 @@ _subject = options.together(
     click.option("--hair-colour", type=click.Choice(get_args(HairColour)), help="Not for DICOM."),
     click.option("--height-cm", type=int, help="For iso19794-2011 and dg2-39794."),
     click.option("--patient-name", "name", metavar="FAMILY^GIVEN", help="For DICOM."),
-    click.option("--patient-id", "id", help="For DICOM."),
+    click.option("--patient-id", "id", help="For DICOM.  [default: a new, unique id]"),
+    click.option("--patient-id-issuer", "id_issuer", metavar="NAME", help="For DICOM: who gave the id."),
     click.option("--birth-date", metavar="YYYY-MM-DD", help="For DICOM."),
+    click.option("--study-date", metavar="YYYY-MM-DD", help="For DICOM.  [default: today, for a new study]"),
+    click.option("--study-uid", metavar="UID", help="For DICOM: the study to join.  [default: a new one]"),
+    click.option("--accession-number", metavar="TEXT", help="For DICOM: the order's number."),
 )
 
 

@@ -54,4 +54,4 @@ def _rows(image: InspectedImage) -> list[tuple[str, str, str]]:
 
 
 def _row(name: str, declared: str, held: str) -> str:
-    return f"  {name:<14}{declared:<19} {held}".rstrip()
+    return f"  {name:<17}{declared:<19} {held}".rstrip()

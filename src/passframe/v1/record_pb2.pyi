@@ -46,6 +46,8 @@ class _RecordFormatEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RecordFo
     """A passport chip's data group 2, around an ISO/IEC 39794-5 block."""
     RECORD_FORMAT_DICOM: _RecordFormat.ValueType  # 5
     """A DICOM VL Photographic Image."""
+    RECORD_FORMAT_CBEFF: _RecordFormat.ValueType  # 6
+    """CBEFF XML around a 19794-5:2011 record, as MOSIP stores a person's samples."""
 
 class RecordFormat(_RecordFormat, metaclass=_RecordFormatEnumTypeWrapper):
     """A format that can be written."""
@@ -62,6 +64,8 @@ RECORD_FORMAT_DG2_39794: RecordFormat.ValueType  # 4
 """A passport chip's data group 2, around an ISO/IEC 39794-5 block."""
 RECORD_FORMAT_DICOM: RecordFormat.ValueType  # 5
 """A DICOM VL Photographic Image."""
+RECORD_FORMAT_CBEFF: RecordFormat.ValueType  # 6
+"""CBEFF XML around a 19794-5:2011 record, as MOSIP stores a person's samples."""
 Global___RecordFormat: _TypeAlias = RecordFormat  # noqa: Y015
 
 class _RecordCodec:
@@ -78,6 +82,8 @@ class _RecordCodecEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RecordCod
     """Lossy JPEG 2000."""
     RECORD_CODEC_JPEG2000_LOSSLESS: _RecordCodec.ValueType  # 3
     """Lossless JPEG 2000. Too large for a chip."""
+    RECORD_CODEC_UNCOMPRESSED: _RecordCodec.ValueType  # 4
+    """Plain RGB pixels, which every DICOM archive takes. Only for DICOM."""
 
 class RecordCodec(_RecordCodec, metaclass=_RecordCodecEnumTypeWrapper):
     """How the image in a record is compressed."""
@@ -90,6 +96,8 @@ RECORD_CODEC_JPEG2000: RecordCodec.ValueType  # 2
 """Lossy JPEG 2000."""
 RECORD_CODEC_JPEG2000_LOSSLESS: RecordCodec.ValueType  # 3
 """Lossless JPEG 2000. Too large for a chip."""
+RECORD_CODEC_UNCOMPRESSED: RecordCodec.ValueType  # 4
+"""Plain RGB pixels, which every DICOM archive takes. Only for DICOM."""
 Global___RecordCodec: _TypeAlias = RecordCodec  # noqa: Y015
 
 @_typing.final
@@ -105,6 +113,10 @@ class Subject(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     ID_FIELD_NUMBER: _builtins.int
     BIRTH_DATE_FIELD_NUMBER: _builtins.int
+    ID_ISSUER_FIELD_NUMBER: _builtins.int
+    STUDY_DATE_FIELD_NUMBER: _builtins.int
+    STUDY_UID_FIELD_NUMBER: _builtins.int
+    ACCESSION_NUMBER_FIELD_NUMBER: _builtins.int
     gender: _builtins.str
     """"male", "female", "other" or "unknown"."""
     eye_colour: _builtins.str
@@ -116,9 +128,17 @@ class Subject(_message.Message):
     name: _builtins.str
     """"Family^Given", up to 64 bytes. Only in DICOM."""
     id: _builtins.str
-    """The patient's id, up to 64 bytes. Only in DICOM."""
+    """The patient's id, up to 64 bytes. Only in DICOM, where an export without one gets a new, unique id."""
     birth_date: _builtins.str
     """"YYYY-MM-DD". Only in DICOM."""
+    id_issuer: _builtins.str
+    """Who gave the patient's id, up to 64 bytes. Only in DICOM."""
+    study_date: _builtins.str
+    """"YYYY-MM-DD". Only in DICOM. Without it and `study_uid`, an export starts a study dated today."""
+    study_uid: _builtins.str
+    """The Study Instance UID of the study that the photo joins. Only in DICOM."""
+    accession_number: _builtins.str
+    """The order's number, up to 16 bytes. Only in DICOM."""
     def __init__(
         self,
         *,
@@ -129,11 +149,17 @@ class Subject(_message.Message):
         name: _builtins.str | None = ...,
         id: _builtins.str | None = ...,
         birth_date: _builtins.str | None = ...,
+        id_issuer: _builtins.str | None = ...,
+        study_date: _builtins.str | None = ...,
+        study_uid: _builtins.str | None = ...,
+        accession_number: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_birth_date", b"_birth_date", "_eye_colour", b"_eye_colour", "_gender", b"_gender", "_hair_colour", b"_hair_colour", "_height_cm", b"_height_cm", "_id", b"_id", "_name", b"_name", "birth_date", b"birth_date", "eye_colour", b"eye_colour", "gender", b"gender", "hair_colour", b"hair_colour", "height_cm", b"height_cm", "id", b"id", "name", b"name"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_accession_number", b"_accession_number", "_birth_date", b"_birth_date", "_eye_colour", b"_eye_colour", "_gender", b"_gender", "_hair_colour", b"_hair_colour", "_height_cm", b"_height_cm", "_id", b"_id", "_id_issuer", b"_id_issuer", "_name", b"_name", "_study_date", b"_study_date", "_study_uid", b"_study_uid", "accession_number", b"accession_number", "birth_date", b"birth_date", "eye_colour", b"eye_colour", "gender", b"gender", "hair_colour", b"hair_colour", "height_cm", b"height_cm", "id", b"id", "id_issuer", b"id_issuer", "name", b"name", "study_date", b"study_date", "study_uid", b"study_uid"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_birth_date", b"_birth_date", "_eye_colour", b"_eye_colour", "_gender", b"_gender", "_hair_colour", b"_hair_colour", "_height_cm", b"_height_cm", "_id", b"_id", "_name", b"_name", "birth_date", b"birth_date", "eye_colour", b"eye_colour", "gender", b"gender", "hair_colour", b"hair_colour", "height_cm", b"height_cm", "id", b"id", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_accession_number", b"_accession_number", "_birth_date", b"_birth_date", "_eye_colour", b"_eye_colour", "_gender", b"_gender", "_hair_colour", b"_hair_colour", "_height_cm", b"_height_cm", "_id", b"_id", "_id_issuer", b"_id_issuer", "_name", b"_name", "_study_date", b"_study_date", "_study_uid", b"_study_uid", "accession_number", b"accession_number", "birth_date", b"birth_date", "eye_colour", b"eye_colour", "gender", b"gender", "hair_colour", b"hair_colour", "height_cm", b"height_cm", "id", b"id", "id_issuer", b"id_issuer", "name", b"name", "study_date", b"study_date", "study_uid", b"study_uid"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__accession_number: _TypeAlias = _typing.Literal["accession_number"]  # noqa: Y015
+    _WhichOneofArgType__accession_number: _TypeAlias = _typing.Literal["_accession_number", b"_accession_number"]  # noqa: Y015
     _WhichOneofReturnType__birth_date: _TypeAlias = _typing.Literal["birth_date"]  # noqa: Y015
     _WhichOneofArgType__birth_date: _TypeAlias = _typing.Literal["_birth_date", b"_birth_date"]  # noqa: Y015
     _WhichOneofReturnType__eye_colour: _TypeAlias = _typing.Literal["eye_colour"]  # noqa: Y015
@@ -146,8 +172,16 @@ class Subject(_message.Message):
     _WhichOneofArgType__height_cm: _TypeAlias = _typing.Literal["_height_cm", b"_height_cm"]  # noqa: Y015
     _WhichOneofReturnType__id: _TypeAlias = _typing.Literal["id"]  # noqa: Y015
     _WhichOneofArgType__id: _TypeAlias = _typing.Literal["_id", b"_id"]  # noqa: Y015
+    _WhichOneofReturnType__id_issuer: _TypeAlias = _typing.Literal["id_issuer"]  # noqa: Y015
+    _WhichOneofArgType__id_issuer: _TypeAlias = _typing.Literal["_id_issuer", b"_id_issuer"]  # noqa: Y015
     _WhichOneofReturnType__name: _TypeAlias = _typing.Literal["name"]  # noqa: Y015
     _WhichOneofArgType__name: _TypeAlias = _typing.Literal["_name", b"_name"]  # noqa: Y015
+    _WhichOneofReturnType__study_date: _TypeAlias = _typing.Literal["study_date"]  # noqa: Y015
+    _WhichOneofArgType__study_date: _TypeAlias = _typing.Literal["_study_date", b"_study_date"]  # noqa: Y015
+    _WhichOneofReturnType__study_uid: _TypeAlias = _typing.Literal["study_uid"]  # noqa: Y015
+    _WhichOneofArgType__study_uid: _TypeAlias = _typing.Literal["_study_uid", b"_study_uid"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__accession_number) -> _WhichOneofReturnType__accession_number | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__birth_date) -> _WhichOneofReturnType__birth_date | None: ...
     @_typing.overload
@@ -161,7 +195,13 @@ class Subject(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__id) -> _WhichOneofReturnType__id | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__id_issuer) -> _WhichOneofReturnType__id_issuer | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__name) -> _WhichOneofReturnType__name | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__study_date) -> _WhichOneofReturnType__study_date | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__study_uid) -> _WhichOneofReturnType__study_uid | None: ...
 
 Global___Subject: _TypeAlias = Subject  # noqa: Y015
 
