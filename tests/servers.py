@@ -8,7 +8,10 @@ import time
 import urllib.request
 from pathlib import Path
 
+import psutil
 from prometheus_client.parser import text_string_to_metric_families
+
+from passframe.common.processes import own_memory
 
 FREE_PORTS = [
     f"--{name}-{kind}-port=0" for name in ("detector", "analyzer", "matcher") for kind in ("grpc", "metrics")
@@ -63,6 +66,14 @@ class Served:
     def __exit__(self, *_):
         self.process.terminate()
         self.wait()
+
+    def workers(self):
+        children = psutil.Process(self.process.pid).children()
+        return [child for child in children if child.status() != psutil.STATUS_ZOMBIE]
+
+    def memory_mb(self):
+        """Of the main process, without its workers."""
+        return own_memory(psutil.Process(self.process.pid)) / 1e6
 
     def wait(self):
         """The exit status."""

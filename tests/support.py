@@ -2,6 +2,7 @@
 
 import io
 import os
+import pickle
 import shutil
 from functools import cache
 
@@ -13,6 +14,7 @@ from PIL import Image
 from skimage import data
 
 from passframe.cli.main import main
+from passframe.common.workers import batch
 from training.datasets import SHARED
 
 
@@ -33,8 +35,23 @@ def program(name):
 
 
 def run(*arguments):
-    """The command, in this process."""
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    """The command, in this process. Only with `--jobs` does it start real workers, which take a second."""
+    words = list(map(str, arguments))
+    with pytest.MonkeyPatch.context() as patch:
+        if not any(word.startswith("--jobs") for word in words):
+            patch.setattr(batch, "Worker", _WorkerInThisProcess)
+        return CliRunner().invoke(main, words, catch_exceptions=False)
+
+
+class _WorkerInThisProcess:
+    def __init__(self, limits):
+        pass
+
+    def run(self, job):
+        return pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(job))()))
+
+    def close(self):
+        pass
 
 
 @cache

@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from passframe.common.caller import Caller
+from passframe.common.caller import Caller, current_caller
 
 REQUEST_ID = "x-request-id"
 ON_BEHALF_OF = "passframe-on-behalf-of"
@@ -24,11 +24,12 @@ _PLAIN_ID = re.compile(r"[\w.:-]{1,128}", re.ASCII)
 @dataclass(frozen=True)
 class Call:
     request_id: str
+    peer: str  # the connection's other end
     headers: Mapping[str, str]  # to pass downstream
     deadline: float | None  # on the monotonic clock
 
     @classmethod
-    def of(cls, received: Mapping[str, str], seconds_left: float | None = None) -> "Call":
+    def of(cls, received: Mapping[str, str], peer: str, seconds_left: float | None = None) -> "Call":
         given = received.get(REQUEST_ID, "")
         request_id = given if _PLAIN_ID.fullmatch(given) else str(uuid.uuid4())
         headers = {
@@ -37,7 +38,13 @@ class Call:
             if (value := received.get(key)) and value.isascii() and value.isprintable()
         }
         deadline = None if seconds_left is None else time.monotonic() + seconds_left
-        return cls(request_id, headers | {REQUEST_ID: request_id}, deadline)
+        return cls(request_id, peer, headers | {REQUEST_ID: request_id}, deadline)
+
+
+def current_share() -> str:
+    """Whose fair share this call counts against. Callers with no name are told apart by connection."""
+    caller, call = current_caller(), current_call.get()
+    return call.peer if call and caller.is_anonymous else caller.name
 
 
 def headers_for(caller: Caller) -> dict[str, str]:

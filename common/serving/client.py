@@ -22,12 +22,20 @@ from passframe.common.serving.status import from_status
 
 MAX_MESSAGE_BYTES = 2 * MAX_BYTES + 2**20  # Verify carries two photos
 
+# Calls that change nothing, so that one which met a stopping or frozen replica can go to another.
+_SAFE_TO_REPEAT = [
+    {"service": "passframe.v1.DetectorService"},
+    {"service": "passframe.v1.AnalyzerService"},
+    *(
+        {"service": "passframe.v1.MatcherService", "method": method}
+        for method in ("Identify", "Verify", "Get", "List", "Stats")
+    ),
+]
 _SERVICE_CONFIG = {
     "loadBalancingConfig": [{"round_robin": {}}],  # spreads calls when a name has several addresses
     "methodConfig": [
         {
-            # These two keep nothing, so a call that met a stopping replica is safe to repeat.
-            "name": [{"service": f"passframe.v1.{name}Service"} for name in ("Detector", "Analyzer")],
+            "name": _SAFE_TO_REPEAT,
             "retryPolicy": {
                 "maxAttempts": 3,
                 "initialBackoff": "0.05s",
@@ -43,6 +51,13 @@ _OPTIONS: tuple[tuple[str, int | str], ...] = (
     ("grpc.service_config", json.dumps(_SERVICE_CONFIG)),
     ("grpc.per_rpc_retry_buffer_size", MAX_MESSAGE_BYTES),  # a larger request would not be retried
     ("grpc.max_reconnect_backoff_ms", 2000),  # the default of 2 minutes outlasts a restart by far
+    ("grpc.min_reconnect_backoff_ms", 4000),  # in fact the time allowed to connect, 20 seconds by default
+    ("grpc.dns_min_time_between_resolutions_ms", 1000),  # by default, new addresses go unseen for 30 seconds
+    # Together these give up on a frozen replica within 9 seconds. Older servers refuse more frequent pings.
+    ("grpc.keepalive_time_ms", 5000),
+    ("grpc.keepalive_timeout_ms", 4000),
+    ("grpc.http2.ping_timeout_ms", 4000),  # the one that gRPC in fact obeys
+    ("grpc.http2.max_pings_without_data", 0),
 )
 
 

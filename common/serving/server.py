@@ -10,17 +10,18 @@ from grpc_health.v1.health_pb2 import HealthCheckResponse
 from grpc_reflection.v1alpha import reflection
 from prometheus_client import disable_created_metrics
 
-from passframe.common.errors import PassframeError
 from passframe.common.serving.access import Access
 from passframe.common.serving.addresses import port_in_use
 from passframe.common.serving.client import MAX_MESSAGE_BYTES
+from passframe.common.serving.faults import refusal_for
 from passframe.common.serving.http_connections import GREETING_SECONDS, connections_per_port
 from passframe.common.serving.http_server import HttpServer
-from passframe.common.serving.interceptor import Interceptor, fault
+from passframe.common.serving.interceptor import Interceptor
 from passframe.common.serving.logs import log
 from passframe.common.serving.monitoring import monitoring_app
 from passframe.common.serving.owner_token import published
 from passframe.common.serving.servicer import Servicer
+from passframe.common.serving.workers import Workers
 
 # The health service's name for "the process answers". A restart mends no gallery and no store.
 LIVENESS = "liveness"
@@ -31,7 +32,11 @@ _OPTIONS = (
     ("grpc.so_reuseport", 0),  # or a second server would silently take half of the calls
     ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
     ("grpc.server_handshake_timeout_ms", 1000 * GREETING_SECONDS),
-    ("grpc.http2.min_ping_interval_without_data_ms", 1000),  # let callers and proxies test connections
+    ("grpc.http2.min_ping_interval_without_data_ms", 1000),  # lets callers and proxies test connections
+    # What a call can send before it is asked for its message. Left alone, gRPC lets this grow to megabytes.
+    ("grpc.http2.bdp_probe", 0),
+    ("grpc.http2.lookahead_bytes", 2**19),
+    ("grpc.keepalive_time_ms", 30_000),  # finds callers that vanished
     ("grpc.keepalive_permit_without_calls", 1),
     # A client looks a name up again only when a connection ends: this is how it finds new replicas.
     # Calls in progress go on for as long as they need.
@@ -42,13 +47,16 @@ _OPTIONS = (
 class Server:
     """Binds at once, so that a port in use is found before models load. Answers only after `start`."""
 
-    def __init__(self, servicer: Servicer, access: Access, ports: tuple[int, int], capacity: int) -> None:
-        self._servicer, self._access = servicer, access
+    def __init__(
+        self, servicer: Servicer, access: Access, ports: tuple[int, int], workers: Workers[object]
+    ) -> None:
+        self._servicer, self._access, self._workers = servicer, access, workers
         self._is_ready, self._is_stopping = False, False
         self._watching: asyncio.Task[None] | None = None
         self._while_serving = ExitStack()
+        self._interceptor = Interceptor(servicer, access, workers.capacity)
         self._server = grpc.aio.server(
-            interceptors=[Interceptor(servicer, access, capacity)],
+            interceptors=[self._interceptor],
             options=(*_OPTIONS, ("grpc.max_allowed_incoming_connections", connections_per_port())),
         )
         self._health = health.aio.HealthServicer()
@@ -77,6 +85,7 @@ class Server:
 
     async def start(self) -> None:
         await self._servicer.start()
+        self._interceptor.gate.note_resting_memory()
         await self._health.set(LIVENESS, HealthCheckResponse.SERVING)
         await self._set_ready(True)
         token = self._access.owner_token if self._servicer.roles else None
@@ -115,11 +124,10 @@ class Server:
 
     async def _reason_not_ready(self) -> str:
         try:
+            await self._workers.check_ready()
             await self._servicer.check_ready()
-        except PassframeError as error:
-            return error.reason
         except Exception as error:
-            return fault(error).reason
+            return refusal_for(error).reason
         return ""
 
     async def _report(self, reason: str) -> None:

@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
+from functools import partial
 from typing import TypeVar
 
 from passframe.common.errors import ExhaustedError, PassframeError
+from passframe.common.serving.faults import release_frames
 from passframe.services.matcher.core import BATCH
 from passframe.services.matcher.messages import ITEM_ERRORS
 
@@ -22,6 +24,7 @@ async def patiently(work: Callable[[], Awaitable[R]]) -> R:
         except ExhaustedError as error:
             if error.reason != "OVERLOADED":
                 raise
+            release_frames(error)
         await asyncio.sleep(_PAUSE_SECONDS)
 
 
@@ -35,8 +38,10 @@ async def prepared_batches(
 
     async def attempt(request: T) -> R | PassframeError:
         try:
-            return await patiently(lambda: prepare(request))
+            return await patiently(partial(prepare, request))
         except ITEM_ERRORS as error:
+            release_frames(error)
+            del request  # this frame is the error's too, and may wait long for its batch
             return error
         finally:
             slots.release()
@@ -46,6 +51,7 @@ async def prepared_batches(
             async for request in requests:
                 await slots.acquire()
                 running.add(task := asyncio.create_task(attempt(request)))
+                del request  # or an idle stream would keep its last photo
                 await started.put(task)
         except Exception:
             await started.put(None)

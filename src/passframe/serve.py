@@ -25,6 +25,7 @@ from passframe.common.serving.servicer import Servicer
 from passframe.common.serving.tls import ServerTls
 from passframe.common.serving.tokens import Tokens
 from passframe.common.serving.workers import Workers
+from passframe.common.workers.limits import Limits
 
 if TYPE_CHECKING:
     from passframe.services.detector.core import Detector
@@ -102,16 +103,21 @@ async def _serve(settings: Settings, access: Access) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
     count = settings.workers or core_count()
-    workers = Workers(partial(wiring.local_detector, settings.model_dir), count, count * settings.queue)
+    workers = Workers(
+        partial(wiring.local_detector, settings.model_dir),
+        count,
+        count * settings.queue,
+        Limits.from_environment(),
+    )
     beside = "detector" in settings.services and not settings.detector
     detections = Detections(workers, None if beside else settings.remote("detector"))
     servers: dict[str, Server] = {}
     pages: list[Running] = []
     try:
         for servicer in _servicers(settings, workers, detections, profiles):
-            servers[servicer.name] = Server(servicer, access, settings.ports[servicer.name], workers.capacity)
+            servers[servicer.name] = Server(servicer, access, settings.ports[servicer.name], workers)
         if "web" in settings.services:
-            pages.append(_page(settings, access, servers, profiles))
+            pages.append(_page(settings, access, servers, profiles, workers))
         running = [*servers.values(), *pages]
         for server in running:
             await server.start()
@@ -132,7 +138,13 @@ async def _serve(settings: Settings, access: Access) -> None:
     log("stopped")
 
 
-def _page(settings: Settings, access: Access, servers: Mapping[str, Server], profiles: Profiles) -> Running:
+def _page(
+    settings: Settings,
+    access: Access,
+    servers: Mapping[str, Server],
+    profiles: Profiles,
+    workers: Workers[object],
+) -> Running:
     from passframe.web.backends import Backends
     from passframe.web.server import WebServer
 
@@ -141,7 +153,7 @@ def _page(settings: Settings, access: Access, servers: Mapping[str, Server], pro
         for name in _DEFAULT_ADDRESSES
     }
     hosts = settings.allowed_hosts.replace(",", " ").split()
-    return WebServer(Backends(access, targets, profiles), access, settings.http_port, hosts)
+    return WebServer(Backends(access, targets, profiles, workers), access, settings.http_port, hosts)
 
 
 def _servicers(

@@ -7,6 +7,8 @@ import urllib.request
 from passframe.common.serving.access import Access
 from passframe.common.serving.server import Server
 from passframe.common.serving.servicer import Servicer
+from passframe.common.serving.workers import Workers
+from passframe.common.workers.limits import Limits
 from passframe.v1 import detector_pb2
 
 
@@ -30,7 +32,7 @@ def status_of(address):
 
 def test_health_is_200_only_between_starting_and_draining():
     async def statuses():
-        server = Server(Idle(), Access(), (0, 0), capacity=1)
+        server = Server(Idle(), Access(), (0, 0), Workers(object, 1, 0, Limits()))
         seen = [await asyncio.to_thread(status_of, server.metrics_address)]
         for step in (server.start, server.announce_stop):
             await step()

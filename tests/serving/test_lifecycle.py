@@ -6,7 +6,6 @@ import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from pathlib import Path
 
 import grpc
 import pytest
@@ -18,7 +17,7 @@ from passframe.v1.analyzer_pb2 import AnalyzeRequest
 from passframe.v1.analyzer_pb2_grpc import AnalyzerServiceStub
 from passframe.v1.detector_pb2 import DetectRequest
 from tests.servers import Served, eventually
-from tests.support import encoded, hopper, lacking
+from tests.support import encoded, hopper
 
 REQUEST = DetectRequest(photo=encoded(hopper()))
 Health = health_pb2.HealthCheckResponse
@@ -40,23 +39,10 @@ def in_flight(served):
     return served.metric("detector", "passframe_in_flight")
 
 
-def worker_of(served):
-    if not Path("/proc/self/stat").exists():
-        lacking("/proc")
-    for folder in Path("/proc").glob("[0-9]*"):
-        try:
-            parent = int((folder / "stat").read_text().rpartition(")")[2].split()[1])
-            if parent == served.process.pid and b"spawn_main" in (folder / "cmdline").read_bytes():
-                return int(folder.name)
-        except OSError:
-            continue
-    raise AssertionError("the server has no worker")
-
-
 @contextmanager
 def worker_paused(served):
     """Makes every call as slow as the test needs."""
-    os.kill(worker := worker_of(served), signal.SIGSTOP)
+    os.kill(worker := served.workers()[0].pid, signal.SIGSTOP)
     try:
         yield
     finally:
@@ -96,12 +82,30 @@ def test_an_abandoned_call_gives_up_its_place_in_the_queue(small):
     assert small.metric("detector", "passframe_requests_total", code="CANCELLED") >= 1
 
 
-def test_a_worker_that_dies_is_replaced(small):
+def test_a_killed_worker_fails_no_call_whether_it_was_idle_or_busy(small):
     detect = detect_at(small)
-    os.kill(worker_of(small), signal.SIGKILL)
-
-    assert detect.future(REQUEST).code() in (StatusCode.UNAVAILABLE, StatusCode.OK)
+    small.workers()[0].kill()
     assert detect(REQUEST).detection.HasField("face")
+
+    [worker] = small.workers()
+    worker.suspend()
+    call = detect.future(REQUEST)
+    eventually(lambda: in_flight(small) == 1)
+    worker.kill()
+    assert call.result().detection.HasField("face")
+
+
+def test_a_job_that_never_ends_does_not_outlast_the_grace():
+    with Served("detector", "--workers=1", "--grace=0") as served:
+        [worker] = served.workers()
+        worker.suspend()
+        call = detect_at(served).future(REQUEST)
+        eventually(lambda: in_flight(served) == 1)
+        served.process.terminate()
+
+        assert served.wait() == 0
+    assert call.code() != StatusCode.OK
+    assert not worker.is_running()
 
 
 def test_sigterm_finishes_the_calls_in_hand_and_exits_0():

@@ -14,18 +14,21 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from passframe.common.caller import ANONYMOUS, Caller, Role, set_caller
-from passframe.common.errors import PassframeError
 from passframe.common.serving.access import Access
-from passframe.common.serving.call import REQUEST_ID, Call, current_call
-from passframe.common.serving.interceptor import fault
+from passframe.common.serving.admission import Admission
+from passframe.common.serving.call import REQUEST_ID, Call, current_call, current_share
+from passframe.common.serving.fair_queue import FairQueue
+from passframe.common.serving.faults import refusal_for, release_frames
 from passframe.common.serving.logs import log
 from passframe.web import people, photos
 from passframe.web.answers import refusal
-from passframe.web.ask import Ask, Options, Uploads
+from passframe.web.ask import Ask, Options
 from passframe.web.backends import Backends
+from passframe.web.uploads import read_body
 from passframe.web.words import language_of, words
 
 _FILES = Path(__file__).parent / "data"
+_THREADS = 32  # that wait for the services; Starlette has 40, and needs some for files and streams
 _CALLER_LEFT = 499  # nginx's status for it; only the log sees this
 
 
@@ -64,18 +67,22 @@ def build_app(backends: Backends, access: Access) -> Starlette:
 
 class _Api:
     def __init__(self, backends: Backends, access: Access) -> None:
-        self._backends, self._access, self._uploads = backends, access, Uploads()
+        self._backends, self._access = backends, access
+        self._admission = Admission(backends.workers.capacity)
+        self._threads = FairQueue(_THREADS, self._admission.max_calls)
 
     def route(self, operation: _Operation) -> Route:
         async def endpoint(request: Request) -> Response:
-            start, reason, call = time.perf_counter(), "", Call.of(request.headers)
+            start, reason = time.perf_counter(), ""
+            call = Call.of(request.headers, str(request.client))
             current_call.set(call)  # takes the clerk's token and trace headers to the services
             try:
                 response = await self._answer(operation, request)
             except ClientDisconnect:
                 response = Response(status_code=_CALLER_LEFT)
             except Exception as error:
-                refused = error if isinstance(error, PassframeError) else fault(error)
+                refused = refusal_for(error)
+                release_frames(error)
                 response, reason = refusal(refused), refused.reason
             response.headers[REQUEST_ID] = call.request_id
             log(
@@ -97,7 +104,8 @@ class _Api:
         # The services check too, but only here can a stranger's upload go unread.
         caller.require(*_roles_needed(operation, options))
         set_caller(caller)
-        async with self._uploads.holding(request) as photo:
+        with self._admission.admit(current_share()) as ticket:
+            photo = await read_body(request, ticket)
             ask = Ask(
                 photo,
                 options,
@@ -106,7 +114,11 @@ class _Api:
                 self._backends.profiles,
                 lang,
             )
-            return await run_in_threadpool(operation.answer, self._backends, ask)
+            turn = await self._threads.take(ticket.share)
+            try:
+                return await run_in_threadpool(operation.answer, self._backends, ask)
+            finally:
+                self._threads.give_back(turn)
 
     def _identify(self, request: Request) -> Caller:
         caller = self._access.identify(request.headers, request.state.connection.peer)

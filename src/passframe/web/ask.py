@@ -1,8 +1,6 @@
 """What an HTTP call asks: a photo as its raw body, options in its query, and an id in a header."""
 
-import asyncio
-from collections.abc import AsyncIterator, Collection
-from contextlib import asynccontextmanager
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import unquote
@@ -12,16 +10,11 @@ from starlette.requests import Request
 
 from passframe.common.caller import Role
 from passframe.common.detection import Engine
-from passframe.common.errors import BadInputError, DeadlineError
+from passframe.common.errors import BadInputError
 from passframe.common.face import Eyes
-from passframe.common.photo import MAX_BYTES, check_byte_count
 from passframe.common.profile import Profile
 from passframe.common.profiles import DEFAULT_PROFILE, Profiles
 from passframe.common.record import RecordFormat
-from passframe.common.serving.interceptor import UPLOAD_SECONDS
-from passframe.common.serving.workers import overloaded
-
-_ROOM = 5 * MAX_BYTES  # for all uploads at once: some eighty phone photos
 
 
 class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -79,33 +72,3 @@ class Ask:
             return unquote(self.id_header.encode("latin-1"), errors="strict")
         except UnicodeError:
             raise BadInputError("BAD_ID", "The id is not text.", "Percent-encode its UTF-8.") from None
-
-
-class Uploads:
-    """Reads bodies into memory, never to disk, and bounds how much is held at once."""
-
-    def __init__(self) -> None:
-        self._room = _ROOM
-
-    @asynccontextmanager
-    async def holding(self, request: Request) -> AsyncIterator[bytes]:
-        check_byte_count(int(request.headers.get("content-length", 0)))
-        chunks, size = [], 0
-        try:
-            try:
-                async with asyncio.timeout(UPLOAD_SECONDS):
-                    async for chunk in request.stream():
-                        chunks.append(chunk)
-                        size += len(chunk)
-                        self._room -= len(chunk)
-                        check_byte_count(size)  # a chunked body states no length
-                        if self._room < 0:
-                            raise overloaded()
-            except TimeoutError:
-                cause = f"The photo took over {UPLOAD_SECONDS} seconds to arrive."
-                raise DeadlineError("UPLOAD_TOO_SLOW", cause, "Send a smaller one.") from None
-            body = b"".join(chunks)
-            chunks.clear()
-            yield body
-        finally:
-            self._room += size

@@ -1,10 +1,12 @@
 """How the page reaches the services. It calls as the clerk, and never with more right than the clerk has."""
 
+import asyncio
 import ssl
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 from passframe.common.errors import SetupError
 from passframe.common.profiles import Profiles
@@ -12,16 +14,26 @@ from passframe.common.remote import Remote
 from passframe.common.serving.access import Access
 from passframe.common.serving.addresses import dialled_address
 from passframe.common.serving.server import Server
+from passframe.common.serving.workers import Workers
 from passframe.services.analyzer.client import RemoteAnalyzer
 from passframe.services.detector.client import RemoteDetector
 from passframe.services.matcher.client import RemoteMatcher
 
+R = TypeVar("R")
+
 
 class Backends:
-    def __init__(self, access: Access, targets: Mapping[str, Server | Remote], profiles: Profiles) -> None:
+    def __init__(
+        self,
+        access: Access,
+        targets: Mapping[str, Server | Remote],
+        profiles: Profiles,
+        workers: Workers[object],
+    ) -> None:
         """`targets` holds each service's server in this process, or else where it runs."""
         self.profiles = profiles  # an office's own goes to the services as text, so they need no copy
-        self._access = access
+        self._access, self.workers = access, workers
+        self._loop = asyncio.get_running_loop()
         self._sockets: TemporaryDirectory[str] | None = None  # removes itself at exit
         remotes = {
             name: self._beside(name, target) if isinstance(target, Server) else self._apart(target)
@@ -31,6 +43,10 @@ class Backends:
         self.analyzer = RemoteAnalyzer(remotes["analyzer"])
         self.matcher = RemoteMatcher(remotes["matcher"])
         self.matcher_is_apart = isinstance(targets["matcher"], Remote)
+
+    def in_worker(self, job: Callable[[], R]) -> R:
+        """For a route, which runs in a thread, to decode a photo. `job` and its result must pickle."""
+        return asyncio.run_coroutine_threadsafe(self.workers.run_job(job), self._loop).result()
 
     def _apart(self, remote: Remote) -> Remote:
         """Without the process's own token; without its certificate too, if anyone may use the page."""

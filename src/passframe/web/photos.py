@@ -1,6 +1,6 @@
 """The calls that touch no gallery: the page's settings, checks, crops and records."""
 
-import threading
+from functools import partial
 
 from starlette.responses import Response
 
@@ -18,7 +18,6 @@ from passframe.web.ask import Ask
 from passframe.web.backends import Backends
 
 _PREVIEW_SIDE, _PREVIEW_QUALITY = 1000, 85  # a 12 MP JPEG then decodes at 1:4
-_previewing = threading.Semaphore(2)  # the largest PNG takes 0.5 GB to decode
 
 
 def setup(backends: Backends, ask: Ask) -> Response:
@@ -42,9 +41,9 @@ def check(backends: Backends, ask: Ask) -> Response:
     report = backends.analyzer.check(ask.photo, profile, options, ask.lang)
     answer = {**report_json(report), "overlay": overlay_shapes(report, profile)}
     if ask.options.preview:
-        # Only now: the analyzer has admitted the caller, and a worker has survived decoding the photo.
-        with _previewing:
-            answer["preview"] = preview_url(ask.photo, _PREVIEW_SIDE, _PREVIEW_QUALITY)
+        answer["preview"] = backends.in_worker(
+            partial(preview_url, ask.photo, _PREVIEW_SIDE, _PREVIEW_QUALITY)
+        )
     return as_json(answer)
 
 

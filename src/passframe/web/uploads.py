@@ -1,0 +1,17 @@
+"""Reads a request's body into memory, never to disk, within the page's limits on bytes and on silence."""
+
+from starlette.requests import Request
+
+from passframe.common.photo import check_byte_count
+from passframe.common.serving.admission import Ticket
+
+
+async def read_body(request: Request, ticket: Ticket) -> bytes:
+    check_byte_count(int(request.headers.get("content-length", 0)))
+    chunks = []
+    async with ticket.waiting_on_caller():
+        async for chunk in request.stream():
+            chunks.append(chunk)
+            ticket.hold(len(chunk))
+            check_byte_count(ticket.held_bytes)  # a chunked body states no length
+    return b"".join(chunks)
