@@ -84,3 +84,6 @@ def _caption(report: Report, columns: int) -> Iterator[tuple[str, Outcome]]:
         if names := [finding.check for finding in report.problems if finding.outcome is outcome]:
             for line in textwrap.wrap(f"{outcome}: {', '.join(names)}".replace("_", " "), columns):
                 yield line, outcome
+    made = f"passframe {report.release}, photo {report.photo_sha256[:16]}, rules {report.rules_sha256[:16]}"
+    for line in textwrap.wrap(made, columns):
+        yield line, Outcome.NOT_ASSESSED  # for its grey

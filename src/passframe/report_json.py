@@ -8,8 +8,10 @@ from passframe.common.face import Face
 from passframe.common.geometry import Point
 from passframe.common.report import Report
 
-ReportJson: TypeAlias = dict[str, Any]
+Json: TypeAlias = dict[str, Any]
+ReportJson: TypeAlias = Json
 
+PROVENANCE = ("release", "photo_sha256", "rules_sha256")
 _DIGITS = {"score": 2, "weight": 3}  # other numbers keep 5
 
 
@@ -26,10 +28,18 @@ def report_json(report: Report) -> ReportJson:
         "problems": list(report.problem_checks),
         "findings": _rounded(msgspec.to_builtins(report.findings), 5),
         "lang": report.lang,
-        "release": report.release,
-        "photo_sha256": report.photo_sha256,
-        "rules_sha256": report.rules_sha256,
+        **{key: getattr(report, key) for key in PROVENANCE},
     }
+
+
+def problems_in(report: ReportJson) -> list[Json]:
+    findings = {finding["check"]: finding for finding in report["findings"]}
+    return [findings[check] for check in report["problems"]]
+
+
+def advice_in(finding: Json) -> dict[str, str]:
+    """Every piece, by its code: the finding's own, then that of its other measures."""
+    return {one["advice_code"]: one["advice"] for one in (finding, *finding["measures"]) if one.get("advice")}
 
 
 def _face(face: Face) -> dict[str, object]:

@@ -123,9 +123,33 @@ def test_a_crop_is_judged_on_the_very_readings_of_a_check():
 
 def test_findings_cross_the_wire_unchanged(office):
     photo = encoded(hopper())
-    remote = passframe.check(photo, "uk-child", lang="en", analyzer=office.address["analyzer"])
+    remote = passframe.check(photo, "uk-child", lang="ar", analyzer=office.address["analyzer"])
 
-    assert remote.findings == passframe.check(photo, "uk-child", lang="en").findings
+    assert remote.findings == passframe.check(photo, "uk-child", lang="ar").findings
+
+
+@pytest.mark.parametrize(
+    ("query", "accepted", "lang"),
+    [("", "", "en"), ("", "de, fr-CH;q=0.8, en;q=0.5", "fr"), ("?lang=es", "fr", "es")],
+)
+def test_http_answers_in_the_language_asked_for(office, query, accepted, lang):
+    photo, headers = encoded(hopper()), {"accept-language": accepted}
+
+    report = ask(office, "POST", f"/api/check{query}", photo, headers).json
+    words = ask(office, "GET", f"/api/words{query}", headers=headers, as_owner=False).json
+
+    assert report["lang"] == words["lang"] == lang
+    assert [f["advice"] for f in report["findings"]] == [
+        f.advice for f in passframe.check(photo, lang=lang).findings
+    ]
+    assert ("Pass" in words["texts"]) is (lang != "en")
+
+
+def test_an_unknown_language_is_refused_with_the_known_ones(office):
+    assert ask(office, "POST", "/api/check?lang=de", encoded(hopper())).reason == "UNKNOWN_LANGUAGE"
+    assert ask(office, "GET", "/api/words?lang=de").reason == "UNKNOWN_LANGUAGE"
+    with pytest.raises(grpc.RpcError, match="en, ar, es, fr"):
+        office.analyzer.Analyze(analyzer_pb2.AnalyzeRequest(photo=encoded(hopper()), lang="de"))
 
 
 @pytest.mark.parametrize("operation", ["check", "crop", "export"])

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @options.detection
 @options.lang
 @options.as_json
-@click.option("--all", "show_all", is_flag=True, help="List the passes too, and each fusion's members.")
+@click.option("--all", "show_all", is_flag=True, help="List the passes too, with every measure.")
 @click.option(
     "--overlay", type=options.FOLDER, help="Draw what was measured on each photo, into this folder."
 )
@@ -76,7 +76,7 @@ def check(
         raise click.UsageError("--eyes marks one photo's eyes: give one photo.")
     _refuse_overwriting(files, [path for path in (csv, html) if path])
     table = CsvReport(_opened(csv)) if csv else None
-    page = HtmlReport(_opened(html), job.profile, crop, len(files)) if html else None
+    page = HtmlReport(_opened(html), job.profile, crop, len(files), job.lang) if html else None
     tasks = list(zip(files, overlay_paths(files, overlay), strict=True))
     verdicts: Counter[str] = Counter()
     for (file, _), checked in run_batch(partial(check_file, job), tasks, jobs, "Checking"):

@@ -1,50 +1,42 @@
 """`check --csv`: a row a photo, for a spreadsheet."""
 
-import csv
-import unicodedata
 from typing import TextIO
 
+from passframe.cli.spreadsheet import Spreadsheet
 from passframe.common.errors import PassframeError
-from passframe.common.profile import CHECK_NAMES
-from passframe.report_json import ReportJson
+from passframe.common.rules import DEFAULTS
+from passframe.report_json import PROVENANCE, ReportJson, advice_in, problems_in
 
 _COLUMNS = (
     *("file", "verdict", "profile", "failed", "review", "not_assessed", "advice", "error"),
-    *(f"{check}{ending}" for ending in ("", "_score", "_value") for check in CHECK_NAMES),
+    *(f"{check}{ending}" for ending in ("", "_score", "_value") for check in DEFAULTS),
+    *("problems", "advice_codes", *PROVENANCE),
+    *(f"{check}.{measure}" for check, measures in DEFAULTS.items() for measure in measures),
 )
 
 
 class CsvReport:
     def __init__(self, file: TextIO) -> None:
-        file.write("\ufeff")  # without this mark, Excel takes UTF-8 for the local code page
-        # All text is quoted, so a name stays one cell where a spreadsheet also splits at ";".
-        self._writer = csv.DictWriter(file, _COLUMNS, quoting=csv.QUOTE_NONNUMERIC)
-        self._writer.writeheader()
+        self._sheet = Spreadsheet(file, _COLUMNS)
 
     def add(self, name: str, result: ReportJson | PassframeError) -> None:
         if isinstance(result, PassframeError):
-            cells: dict[str, object] = {"verdict": "error", "error": f"{result.reason}: {result}"}
+            self._sheet.add({"file": name, "verdict": "error", "error": f"{result.reason}: {result}"})
         else:
-            cells = _cells(result)
-        self._writer.writerow({column: _inert(cell) for column, cell in (cells | {"file": name}).items()})
+            self._sheet.add({"file": name, **_cells(result)})
 
 
 def _cells(report: ReportJson) -> dict[str, object]:
-    findings = {finding["check"]: finding for finding in report["findings"]}
-    problems = [findings[name] for name in (report["problems"] if report["face"] else ["single_face"])]
-    cells: dict[str, object] = {"verdict": report["verdict"], "profile": report["profile"]}
+    problems = problems_in(report)
+    advice = {code: text for finding in problems for code, text in advice_in(finding).items()}
+    cells = {key: report[key] for key in ("verdict", "profile", *PROVENANCE)}
+    cells["problems"] = " ".join(report["problems"])
+    cells["advice"], cells["advice_codes"] = " ".join(advice.values()), " ".join(advice)
     for column, outcome in (("failed", "fail"), ("review", "review"), ("not_assessed", "not_assessed")):
         cells[column] = " ".join(finding["check"] for finding in problems if finding["outcome"] == outcome)
-    cells["advice"] = " ".join(dict.fromkeys(finding["advice"] for finding in problems))
-    for check, finding in findings.items():
+    for finding in report["findings"]:
+        check = finding["check"]
         cells[check] = finding["outcome"] if finding["required"] else "waived"
         cells[f"{check}_score"], cells[f"{check}_value"] = finding["score"], finding["value"]
+        cells |= {f"{check}.{measure['name']}": measure["value"] for measure in finding["measures"]}
     return cells
-
-
-def _inert(cell: object) -> object:
-    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
-    if not isinstance(cell, str):
-        return cell
-    start = unicodedata.normalize("NFKC", cell).lstrip()[:1]  # full-width signs count too
-    return f"'{cell}" if start in ("=", "+", "-", "@") or cell[:1] in ("\t", "\r", "\n") else cell

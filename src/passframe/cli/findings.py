@@ -1,50 +1,64 @@
 """A report as people read it in a terminal."""
 
-from typing import Any
-
 import click
 
 from passframe.cli.output import badge, printable, say
 from passframe.common.limit import Limit
-from passframe.report_json import ReportJson
+from passframe.report_json import Json, advice_in, problems_in
 
-_FRAMING = {"image_format", "head_vertical_position", "head_horizontal_position", "head_width", "head_height"}
+_INDENT = " " * 9
+_SHORT_HASH = 16  # hexadecimal digits: too many to match by trial, and few enough for a line
 
 
-def print_report(file: str, report: ReportJson, show_all: bool = False) -> None:
+def print_report(file: str, report: Json, show_all: bool = False) -> None:
     profile = printable(report["profile"])
     say(f"{badge(report['verdict'])} {printable(file)} ({profile}{', cropped' if report['crop'] else ''})")
-    findings = {finding["check"]: finding for finding in report["findings"]}
-    problems = report["problems"] if report["face"] else ["single_face"]
-    unmeasured = (
-        [] if show_all else [name for name in problems if findings[name]["outcome"] == "not_assessed"]
-    )
-    for name in problems + ([name for name in findings if name not in problems] if show_all else []):
-        if name not in unmeasured or len(unmeasured) == 1:
-            _print_finding(findings[name], show_all)
-    if len(unmeasured) > 1:
-        say(f"  {badge('not_assessed')} {', '.join(unmeasured)}: look at these yourself.")
-    if not report["crop"] and _FRAMING.intersection(problems) and report["face"]:
-        say(click.style("  A crop may fix the framing: see `check --crop` and `crop`.", dim=True))
+    problems = problems_in(report)
+    unmeasured = [finding["check"] for finding in problems if finding["outcome"] == "not_assessed"]
+    summed_up = unmeasured if len(unmeasured) > 1 and not show_all else []
+    rest = [finding for finding in report["findings"] if show_all and finding not in problems]
+    for finding in problems + rest:
+        if finding["check"] not in summed_up:
+            _print_finding(finding, show_all)
+    if summed_up:
+        say(f"  {badge('not_assessed')} {', '.join(summed_up)}: look at these yourself.")
+    if not report["crop"] and any(finding["remedy"] == "crop" for finding in problems):
+        _aside("  A crop may fix the framing: see `check --crop` and `crop`.")
+    digits = None if show_all else _SHORT_HASH
+    photo, rules = report["photo_sha256"][:digits], report["rules_sha256"][:digits]
+    _aside(f"  passframe {report['release']}, photo {photo}, rules {rules}")
 
 
-def _print_finding(finding: dict[str, Any], with_members: bool) -> None:
-    measure = ""
-    if (value := finding["value"]) is not None:
-        limit = ""
-        if finding["limit"]:
-            bounds = Limit(**finding["limit"])
-            doubtful = finding["outcome"] == "review" and bounds.margin(value) >= 0
-            limit = f", within its error of the limit ({bounds})" if doubtful else f", should be {bounds}"
-        unit = "" if finding["unit"] == "ratio" else f" {finding['unit']}"
-        number = f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
-        measure = click.style(f"  {number}{unit}{limit}", dim=True)
-    say(f"  {badge(finding['outcome'], 6)} {finding['check']}{measure}")
-    if finding["advice"]:
-        say(f"         {finding['advice']}")
-    for member in finding["members"] if with_members else ():
-        say(
-            click.style(
-                f"         {member['name']}: {member['score']:.0f}, weight {member['weight']:.2f}", dim=True
-            )
-        )
+def _print_finding(finding: Json, in_full: bool) -> None:
+    fault = f": {finding['fault']}" if finding["fault"] else ""
+    say(f"  {badge(finding['outcome'], 6)} {finding['check']}{fault}")
+    for advice in advice_in(finding).values():
+        say(_INDENT + advice)
+    for measure in finding["measures"]:
+        if measure["value"] is not None and (in_full or measure["outcome"] != "pass"):
+            _aside(_INDENT + _worded(measure))
+    for member in finding["members"] if in_full else ():
+        _aside(f"{_INDENT}  {member['name']}: {member['score']:.0f}, weight {member['weight']:.2f}")
+
+
+def _worded(measure: Json) -> str:
+    words = f"{measure['name']} {_number(measure['value'])}"
+    if "uncertainty" in measure:
+        words += f" ± {measure['uncertainty']:.2g}"
+    if measure["unit"] not in ("ratio", "index", "flag", "faces"):
+        words += f" {measure['unit']}"
+    if "estimate" in measure:
+        words += f", judged as {_number(measure['estimate'])}"
+    if measure["limit"] is None:
+        return words
+    limit = Limit(**measure["limit"])
+    near = measure["outcome"] == "review" and limit.margin(measure.get("estimate", measure["value"])) >= 0
+    return f"{words}, too near the limit ({limit})" if near else f"{words}, should be {limit}"
+
+
+def _number(value: float) -> str:
+    return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def _aside(text: str) -> None:
+    say(click.style(text, dim=True))

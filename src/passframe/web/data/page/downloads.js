@@ -59,7 +59,7 @@ function verdictOnCrop(report) {
   const failed = report.verdict === "fail";
   const titles = problemsOf(report)
     .filter(({ outcome }) => !failed || outcome === "fail")
-    .map(({ check }) => titleOf(check));
+    .map(({ check }) => titleOf(report, check));
   return `The crop ${failed ? "fails" : "needs a review"}: ${titles.join(", ").toLowerCase()}.`;
 }
 

@@ -1,12 +1,14 @@
 // The batch report: totals, a chart of reasons, and the photos a page at a time, so that thousands stay quick.
 
-import { byId, count, el, show } from "../shared/dom.js";
-import { adviceList, badge, banner, measures, titleOf, verdictBanner } from "../shared/findings.js";
+import { byId, el, show } from "../shared/dom.js";
+import { adviceList, badge, banner, icon, measures, outcomeWord, provenance, verdictBanner } from "../shared/findings.js";
 import { picture } from "../shared/picture.js";
+import { currentLang, t, tn, translatePage, useWords } from "../shared/words.js";
 
 const PAGE = 60;
 const WORST_FIRST = ["fail", "error", "review", "pass"];
 const MOST_REASONS = 3; // on a card; the rest are one click away
+const batch = JSON.parse(byId("batch").textContent);
 const photos = [...document.querySelectorAll("script.photo")].flatMap((node) => {
   try {
     return [JSON.parse(node.textContent)];
@@ -15,6 +17,7 @@ const photos = [...document.querySelectorAll("script.photo")].flatMap((node) => 
   }
 });
 const filter = { verdict: null, reason: null, page: 0 };
+const whole = (number) => number.toLocaleString(currentLang());
 
 function toggle(key, value) {
   const onclick = () => {
@@ -24,42 +27,48 @@ function toggle(key, value) {
   return { onclick, "data-filter": key, "data-value": value };
 }
 
+function showAbout() {
+  const made = new Date(batch.made).toLocaleString(currentLang(), { dateStyle: "long", timeStyle: "short" });
+  const judged = batch.crop ? t("judged as cropped") : t("judged as submitted");
+  show(byId("about"), el("bdi", {}, batch.title), ` · ${judged} · ${made}`);
+}
+
 function showTotals() {
   show(
     byId("verdicts"),
     ["pass", "review", "fail", "error"].map((verdict) => {
       const total = photos.filter((photo) => photo.verdict === verdict).length;
+      const percent = Math.round((100 * total) / (photos.length || 1));
       return el(
         "button",
         toggle("verdict", verdict),
         badge(verdict),
-        el("b", {}, total.toLocaleString("en")),
-        el("span", { class: "soft" }, `${Math.round((100 * total) / (photos.length || 1))} % of the photos`),
+        el("b", {}, whole(total)),
+        el("span", { class: "soft" }, t("{percent} % of the photos", { percent })),
       );
     }),
   );
-  const expected = Number(document.body.dataset.expected);
-  byId("incomplete").hidden = photos.length === expected;
-  show(
-    byId("incomplete"),
-    banner(
-      "error",
-      "Incomplete",
-      `It holds ${photos.length.toLocaleString("en")} of ${count(expected, "photo")}.`,
-    ),
-  );
+  const counts = { held: whole(photos.length), expected: whole(batch.expected) };
+  byId("incomplete").hidden = photos.length === batch.expected;
+  show(byId("incomplete"), banner("error", t("Incomplete"), t("It holds {held} of {expected} photos.", counts)));
+}
+
+/** Each fault once, with its worst outcome: a head's width and height can show the same one. */
+function faultsOf(photo) {
+  const faults = Map.groupBy(photo.problems, ([fault]) => fault);
+  return [...faults].map(([fault, found]) => [
+    fault,
+    found.some(([, outcome]) => outcome === "fail") ? "fail" : found[0][1],
+  ]);
 }
 
 function showChart() {
-  const byCheck = Map.groupBy(
-    photos.flatMap((photo) => Object.entries(photo.problems)),
-    ([check]) => check,
-  );
-  const reasons = [...byCheck].sort((a, b) => b[1].length - a[1].length);
+  const byFault = Map.groupBy(photos.flatMap(faultsOf), ([fault]) => fault);
+  const reasons = [...byFault].sort((a, b) => b[1].length - a[1].length);
   byId("chart").hidden = !reasons.length;
   show(
     byId("reasons"),
-    reasons.map(([check, found]) => {
+    reasons.map(([fault, found]) => {
       const failed = found.filter(([, outcome]) => outcome === "fail").length;
       const bars = [
         ["fail", failed],
@@ -69,12 +78,13 @@ function showChart() {
         bar.style.width = `${(100 * total) / reasons[0][1].length}%`;
         return bar;
       });
+      const title = t("Fail: {failed}. Review: {open}.", { failed, open: found.length - failed });
       return el(
         "button",
-        { ...toggle("reason", check), title: `${failed} fail, ${found.length - failed} to review` },
-        el("span", {}, titleOf(check)),
+        { ...toggle("reason", fault), title },
+        el("span", {}, fault),
         el("span", { class: "bar" }, bars),
-        el("span", {}, found.length.toLocaleString("en")),
+        el("span", {}, whole(found.length)),
       );
     }),
   );
@@ -87,16 +97,19 @@ function showPhotos(page) {
   const chosen = photos.filter(
     (photo) =>
       (!filter.verdict || photo.verdict === filter.verdict) &&
-      (!filter.reason || filter.reason in photo.problems) &&
+      (!filter.reason || photo.problems.some(([fault]) => fault === filter.reason)) &&
       photo.file.toLowerCase().includes(name),
   );
   if (byId("order").value === "worst")
     chosen.sort((a, b) => WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict));
   const end = Math.min(start + PAGE, chosen.length);
   show(byId("photos"), chosen.slice(start, end).map(card));
+  const range = { first: whole(start + 1), last: whole(end) };
   show(
     byId("shown"),
-    end ? `${start + 1} to ${end} of ${count(chosen.length, "photo")}` : "No photo fits these filters.",
+    end
+      ? tn("{first} to {last} of {n} photo", "{first} to {last} of {n} photos", chosen.length, range)
+      : t("No photo fits these filters."),
   );
   byId("previous").parentNode.hidden = chosen.length <= PAGE;
   byId("previous").disabled = !start;
@@ -108,8 +121,8 @@ function showPhotos(page) {
 }
 
 function card(photo) {
-  const titles = Object.keys(photo.problems).map(titleOf),
-    more = titles.length - MOST_REASONS;
+  const faults = faultsOf(photo),
+    more = faults.length - MOST_REASONS;
   return el(
     "li",
     {},
@@ -118,27 +131,28 @@ function card(photo) {
       { onclick: () => showDetail(photo) },
       photo.thumbnail ? el("img", { src: photo.thumbnail, alt: "" }) : el("span", { class: "blank" }),
       badge(photo.verdict),
-      el("span", { class: "name" }, photo.file),
-      el(
-        "span",
-        { class: "soft" },
-        photo.cause ?? titles.slice(0, MOST_REASONS).join(", "),
-        more > 0 && ` and ${more} more`,
-      ),
+      el("bdi", { class: "name" }, photo.file),
+      photo.cause && el("bdi", { class: "soft" }, photo.cause),
+      faults
+        .slice(0, MOST_REASONS)
+        .map(([fault, outcome]) =>
+          el("span", { class: "fault", title: outcomeWord(outcome) }, icon(outcome), fault),
+        ),
+      more > 0 && el("span", { class: "soft" }, t("and {more} more", { more })),
     ),
   );
 }
 
 async function showDetail(photo) {
   const report = photo.detail && (await unpack(photo.detail));
-  show(byId("detail-name"), photo.file);
+  show(byId("detail-name"), el("bdi", {}, photo.file));
   byId("detail-photo").hidden = !report;
   show(byId("detail-photo"), report && picture(photo.thumbnail, report));
   show(
     byId("detail-findings"),
     report
-      ? [verdictBanner(report), adviceList(report), report.face && measures(report)]
-      : banner("error", "Not checked", `${photo.cause} ${photo.remedy}`),
+      ? [verdictBanner(report), adviceList(report), report.face && measures(report), provenance(report)]
+      : banner("error", t("Not checked"), el("bdi", {}, `${photo.cause} ${photo.remedy}`)),
   );
   byId("detail").showModal();
 }
@@ -163,6 +177,9 @@ byId("clear").onclick = () => {
   byId("name").focus();
   showPhotos(0);
 };
+useWords(batch.words);
+translatePage();
+showAbout();
 showTotals();
 showChart();
 showPhotos(0);

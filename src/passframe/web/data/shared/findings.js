@@ -1,29 +1,8 @@
 // A report in plain words: the verdict, what to change, and the measures folded away.
 
-import { count, el, svg } from "./dom.js";
+import { el, svg } from "./dom.js";
+import { currentLang, t, tn } from "./words.js";
 
-const TITLES = {
-  single_face: "One face",
-  eye_distance: "Resolution",
-  image_format: "Shape and file",
-  head_vertical_position: "Eye line",
-  head_horizontal_position: "Centring",
-  frontal_pose: "Head pose",
-  neutral_expression: "Expression",
-  lens_flash: "Glare on lenses",
-  natural_colour: "Skin colour",
-  face_shadow: "Shadow on the face",
-  skin_flash: "Shine on the skin",
-  background_uniform: "Plain background",
-  background_shadow: "Background shadow",
-};
-export const OUTCOMES = {
-  pass: "Pass",
-  review: "Review",
-  fail: "Fail",
-  not_assessed: "Not assessed",
-  error: "Error",
-};
 // Each outcome has its own outline and sign, so that colour is never the only difference.
 const DISC = "M12 1a11 11 0 1 0 0 22 11 11 0 0 0 0-22z";
 const SIGNS = {
@@ -33,10 +12,19 @@ const SIGNS = {
   not_assessed: [DISC, "M7.5 12h9"],
   error: ["M2 2h20v20H2z", "M12 7v6m0 4v.1"],
 };
-const UNITS = { deg: "°", ratio: "", index: "", level: "", faces: "" };
+const UNITS = { deg: "°", ratio: "", index: "", level: "", faces: "", flag: "" };
 
-export const titleOf = (check) =>
-  TITLES[check] ?? check[0].toUpperCase() + check.slice(1).replaceAll("_", " ");
+export const outcomeWord = (outcome) =>
+  ({
+    pass: t("Pass"),
+    review: t("Review"),
+    fail: t("Fail"),
+    not_assessed: t("Not assessed"),
+    error: t("Error"),
+  })[outcome];
+
+const findingOf = (report, check) => report.findings.find((finding) => finding.check === check);
+export const titleOf = (report, check) => findingOf(report, check)?.title ?? check;
 
 export const icon = (outcome) =>
   svg(
@@ -45,7 +33,7 @@ export const icon = (outcome) =>
     SIGNS[outcome].map((d) => svg("path", { d })),
   );
 
-export const badge = (outcome, word = OUTCOMES[outcome]) =>
+export const badge = (outcome, word = outcomeWord(outcome)) =>
   el("span", { class: `badge ${outcome}` }, icon(outcome), word);
 
 export const banner = (outcome, heading, ...text) =>
@@ -56,99 +44,117 @@ export const banner = (outcome, heading, ...text) =>
     el("div", {}, el("strong", {}, heading), el("p", {}, text)),
   );
 
-/** The findings behind a review or a fail, worst first. With no face, that is the only one. */
-export const problemsOf = (report) =>
-  (report.face ? report.problems : ["single_face"]).map((name) =>
-    report.findings.find((f) => f.check === name),
-  );
+/** The findings behind a review or a fail, in the order in which to mend them. */
+export const problemsOf = (report) => report.problems.map((check) => findingOf(report, check));
 
 export function verdictBanner(report) {
+  const { verdict, crop } = report;
   const failed = problemsOf(report).filter((finding) => finding.outcome === "fail").length;
-  const open = problemsOf(report).length - failed;
-  const subject = report.crop ? "The crop" : "The photo";
-  const text = {
-    pass: `${subject} meets every rule.`,
-    review: `No rule is clearly broken. Look at ${count(open, "point")} yourself.`,
-    fail: `${subject} breaks ${count(failed, "rule")}${open ? `, with ${open} more to look at` : ""}.`,
-  };
+  const open = report.problems.length - failed;
   // Said aloud, since a child's profile that was left selected would let an adult off.
   const waived = report.findings.filter((finding) => !finding.required).length;
-  const words = [text[report.verdict], waived > 0 && ` The chosen profile waives ${count(waived, "rule")}.`];
-  return banner(report.verdict, OUTCOMES[report.verdict], report.face ? words : "No face was found.");
+  const sentences = [
+    verdict === "pass" && (crop ? t("The crop meets every rule.") : t("The photo meets every rule.")),
+    verdict === "review" && t("No rule is clearly broken."),
+    failed && crop && tn("The crop breaks {n} rule.", "The crop breaks {n} rules.", failed),
+    failed && !crop && tn("The photo breaks {n} rule.", "The photo breaks {n} rules.", failed),
+    open && tn("Look at {n} point yourself.", "Look at {n} points yourself.", open),
+    waived && tn("The chosen profile waives {n} rule.", "The chosen profile waives {n} rules.", waived),
+  ];
+  const text = report.face ? sentences.filter(Boolean).join(" ") : t("No face was found.");
+  return banner(verdict, outcomeWord(verdict), text);
 }
 
 export function adviceList(report) {
   // Checks that share their advice, as a head's width and height do, are said once.
-  const groups = Map.groupBy(problemsOf(report), (finding) => finding.advice).values();
+  const groups = Map.groupBy(problemsOf(report), (finding) => finding.advice_code).values();
+  return el("ul", { class: "advice" }, [...groups].map(adviceItem));
+}
+
+function adviceItem(group) {
+  const pieces = new Set(group.flatMap((finding) => [finding, ...finding.measures]).map(({ advice }) => advice));
+  const worst = group.find((finding) => finding.outcome === "fail") ?? group[0];
   return el(
-    "ul",
-    { class: "advice" },
-    [...groups].map((group) =>
-      el(
-        "li",
-        { "data-checks": group.map((finding) => finding.check).join(" ") },
-        badge(group[0].outcome),
-        el(
-          "div",
-          {},
-          el("b", {}, group.map((finding) => titleOf(finding.check)).join(" · ")),
-          el("p", {}, group[0].advice),
-        ),
-      ),
-    ),
+    "li",
+    { "data-checks": group.map((finding) => finding.check).join(" ") },
+    badge(worst.outcome),
+    el("div", {}, el("b", {}, worst.fault), el("p", {}, [...pieces].filter(Boolean).join(" "))),
   );
 }
+
+/** What produced the verdict, so that it can be traced and cannot be passed off as another's. */
+export const provenance = (report) =>
+  el(
+    "div",
+    { class: "provenance" },
+    [
+      [t("Release"), report.release],
+      [t("Photo's SHA-256"), report.photo_sha256],
+      [t("Rules' SHA-256"), report.rules_sha256],
+    ].map(([name, value]) => el("div", {}, `${name} `, el("code", { dir: "ltr" }, value))),
+  );
 
 export function measures(report) {
   const passed = report.findings.filter((finding) => finding.outcome === "pass").length;
   const rank = (finding) => report.problems.indexOf(finding.check) + 1 || Infinity;
-  const headings = ["Check", "Result", "Measured", "Limit"].map((text) => el("th", { scope: "col" }, text));
+  const headings = [t("Check"), t("Result"), t("Measured"), t("Limit")];
   return el(
     "details",
     { class: "measures" },
     el(
       "summary",
       {},
-      `All ${report.findings.length} checks and their values`,
-      el("span", {}, `${passed} passed`),
+      t("All {count} checks and their values", { count: report.findings.length }),
+      el("span", {}, t("{passed} passed", { passed })),
     ),
     el(
       "table",
       {},
-      el("thead", {}, el("tr", {}, headings)),
-      el("tbody", {}, report.findings.toSorted((a, b) => rank(a) - rank(b) || 0).map(measureRow)),
+      el("thead", {}, el("tr", {}, headings.map((text) => el("th", { scope: "col" }, text)))),
+      el("tbody", {}, report.findings.toSorted((a, b) => rank(a) - rank(b) || 0).map(findingRows)),
     ),
   );
 }
 
-function measureRow({ check, outcome, value, unit, limit, members, required }) {
-  const amount = (number) =>
-    number.toLocaleString(
-      "en",
-      Math.abs(number) < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 },
-    ) + (UNITS[unit] ?? ` ${unit}`);
-  const parts = members.map(({ name, score, weight }) =>
-    el(
-      "li",
-      {},
-      `${name.replaceAll("_", " ")}: score ${Math.round(score)}, weight ${Math.round(100 * weight)} %`,
-    ),
-  );
+/** A check's row holds its measure; where it has several, each has a row below. */
+function findingRows({ title, outcome, measures, members, required }) {
+  const parts = members.map(({ name, score, weight }) => {
+    const values = { score: Math.round(score), weight: Math.round(100 * weight) };
+    return el("li", {}, el("bdi", {}, name), t(": score {score}, weight {weight} %", values));
+  });
   const name = parts.length
-    ? el("details", {}, el("summary", {}, titleOf(check)), el("ul", { class: "members" }, parts))
-    : titleOf(check);
-  return el(
-    "tr",
-    {},
-    el("th", { scope: "row" }, name),
-    el("td", {}, required ? badge(outcome) : badge("not_assessed", "Waived")),
-    el("td", {}, value !== null && amount(value)),
-    el("td", {}, limit && bounds(limit, amount)),
-  );
+    ? el("details", {}, el("summary", {}, title), el("ul", { class: "members" }, parts))
+    : title;
+  const row = (attributes, heading, result, measure) =>
+    el("tr", attributes, el("th", { scope: "row" }, heading), el("td", {}, result), valueCells(measure));
+  const several = measures.length > 1 ? measures : [];
+  return [
+    row({}, name, required ? badge(outcome) : badge(outcome, t("Waived")), !several.length && measures[0]),
+    several.map((one) => row({ class: "measure" }, one.name, one.outcome !== "pass" && badge(one.outcome), one)),
+  ];
+}
+
+function valueCells(measure) {
+  const { value = null, uncertainty, estimate, unit, limit } = measure || {};
+  const amount = (number, digits = 3) =>
+    number.toLocaleString(currentLang(), {
+      numberingSystem: "latn",
+      ...(Math.abs(number) < 100 ? { maximumSignificantDigits: digits } : { maximumFractionDigits: 0 }),
+    });
+  const figure = (text) => el("bdi", { dir: "ltr" }, text + (UNITS[unit] ?? ` ${unit}`));
+  return [
+    el(
+      "td",
+      {},
+      value !== null && figure(amount(value) + (uncertainty ? ` ± ${amount(uncertainty, 2)}` : "")),
+      estimate !== undefined && el("div", {}, `${t("judged as")} `, figure(amount(estimate))),
+    ),
+    el("td", {}, limit && figure(bounds(limit, amount))),
+  ];
 }
 
 function bounds({ min, max }, amount) {
   if (min === undefined) return `≤ ${amount(max)}`;
   if (max === undefined) return `≥ ${amount(min)}`;
-  return min === max ? amount(min) : `${amount(min)} to ${amount(max)}`;
+  return min === max ? amount(min) : `${amount(min)} … ${amount(max)}`;
 }

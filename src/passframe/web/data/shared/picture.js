@@ -1,6 +1,7 @@
 // A photo under its overlay. The shapes come from the server, in the submitted photo's pixels.
 
 import { svg } from "./dom.js";
+import { t } from "./words.js";
 
 export function photoImage(url, { width, height }, transform) {
   return svg("image", { href: url, x: -0.5, y: -0.5, width, height, preserveAspectRatio: "none", transform });
@@ -10,7 +11,7 @@ export function photoImage(url, { width, height }, transform) {
 export function picture(url, report, { overlay = true, zoom = false } = {}) {
   const { width, height } = report.image;
   const box = zoom && report.face ? aroundHead(report.face.head) : [-0.5, -0.5, width, height];
-  const label = "The photo, with what was measured drawn on it";
+  const label = t("The photo, with what was measured drawn on it");
   return svg(
     "svg",
     { class: "picture", viewBox: box.join(" "), role: "img", "aria-label": label },
