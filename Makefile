@@ -42,9 +42,10 @@ train: .venv/.ready-dev,oracles,train ## Rebuild every parameter file, each from
 	rm -rf .cache/templates
 	$(BIN)/python -m training.thresholds
 	$(BIN)/python -m training.gender
+	$(BIN)/python -m training.quality
 
 evaluate: $(BENCH_READY) ## Print every accuracy table, and draw the DET curves
-	for table in detection cascade_table crops checks photography fusion renewals matching eigenfaces; do \
+	for table in detection cascade_table crops checks photography fusion renewals matching eigenfaces quality; do \
 		$(BIN)/python -m benchmarks.accuracy.$$table || exit; done
 
 bench: $(BENCH_READY) ## Time the scan and every interface, beside peers

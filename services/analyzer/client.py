@@ -3,12 +3,14 @@
 from passframe.common.detection import Detection, DetectOptions, Photo
 from passframe.common.language import DEFAULT_LANGUAGE
 from passframe.common.profile import Profile
+from passframe.common.quality import Quality
 from passframe.common.remote import Remote
 from passframe.common.report import Report
 from passframe.common.serving import wire
 from passframe.common.serving.client import calling, channel
+from passframe.common.serving.structs import struct_of
 from passframe.services.analyzer.messages import report_from_proto
-from passframe.v1.analyzer_pb2 import AnalyzeRequest
+from passframe.v1.analyzer_pb2 import AnalyzeRequest, AssessQualityRequest
 from passframe.v1.analyzer_pb2_grpc import AnalyzerServiceStub
 
 
@@ -34,6 +36,15 @@ class RemoteAnalyzer:
 
     def analyze(self, detection: Detection, profile: Profile, lang: str = DEFAULT_LANGUAGE) -> Report:
         return self._ask(AnalyzeRequest(detection=wire.detection_to_proto(detection)), profile, lang)
+
+    def quality(self, photo: Photo, options: DetectOptions = DetectOptions()) -> Quality:
+        request = AssessQualityRequest(
+            photo=wire.photo_to_proto(photo),
+            engine=wire.engine_to_proto(options.engine),
+            eyes=wire.eyes_to_proto(options.eyes),
+        )
+        with calling(self._remote) as call:
+            return struct_of(self._stub.AssessQuality(request, **call), Quality, unknown="")
 
     def _ask(self, request: AnalyzeRequest, profile: Profile, lang: str) -> Report:
         request.MergeFrom(

@@ -7,6 +7,8 @@ from passframe.common.detection import Detection, DetectOptions, FaceSource, Pho
 from passframe.common.face import Face
 from passframe.common.language import DEFAULT_LANGUAGE, translator
 from passframe.common.profile import Profile
+from passframe.common.profiles import DEFAULT_PROFILE, builtin_profile
+from passframe.common.quality import Quality
 from passframe.common.release import release
 from passframe.common.report import Finding, Outcome, Report
 from passframe.common.stages import stage
@@ -16,6 +18,7 @@ from passframe.services.analyzer.checks.frame.single_face import single_face
 from passframe.services.analyzer.checks.subject.frontal_pose import frontal_pose
 from passframe.services.analyzer.judge import Judge
 from passframe.services.analyzer.problems import ordered_problems
+from passframe.services.analyzer.quality.assessment import quality_of
 from passframe.services.analyzer.registry import CHECKS
 from passframe.services.analyzer.sitter import Sitter
 
@@ -35,6 +38,15 @@ class Analyzer:
 
     def analyze(self, detection: Detection, profile: Profile, lang: str = DEFAULT_LANGUAGE) -> Report:
         return analyze(detection, profile, lang)
+
+    def quality(self, photo: Photo, options: DetectOptions = DetectOptions()) -> Quality:
+        return assess_quality(self._detector.detect(photo, options))
+
+
+def assess_quality(detection: Detection) -> Quality:
+    report = analyze(detection, builtin_profile(DEFAULT_PROFILE))
+    with stage("quality"), one_blas_thread():
+        return quality_of(detection, report)
 
 
 def analyze(detection: Detection, profile: Profile, lang: str = DEFAULT_LANGUAGE) -> Report:

@@ -12,10 +12,11 @@ from passframe.common.serving import wire
 from passframe.common.serving.detections import Detections
 from passframe.common.serving.dummy import dummy_detection
 from passframe.common.serving.servicer import Context, Servicer
-from passframe.services.analyzer.core import analyze
+from passframe.common.serving.structs import fields_of
+from passframe.services.analyzer.core import analyze, assess_quality
 from passframe.services.analyzer.messages import report_to_proto
 from passframe.v1 import analyzer_pb2 as pb
-from passframe.v1 import analyzer_pb2_grpc
+from passframe.v1 import analyzer_pb2_grpc, face_pb2
 
 _LABELS = {number: name.removeprefix("OUTCOME_").lower() for name, number in pb.Outcome.items() if number}
 
@@ -58,9 +59,7 @@ class AnalyzerServicer(Servicer, analyzer_pb2_grpc.AnalyzerServiceServicer):
             wire.marked_eyes_from_proto(request.eyes),
             profile if request.crop else None,
         )
-        if request.HasField("detection"):
-            _check_detection(request, options)
-        given = getattr(request, kind) if (kind := request.WhichOneof("input")) else None
+        given = _input(request, options)
         response = await self._detections.run(given, options, _analyze, profile, lang, request.with_landmarks)
         self._verdicts[response.verdict].inc()
         for finding in response.findings:
@@ -68,17 +67,37 @@ class AnalyzerServicer(Servicer, analyzer_pb2_grpc.AnalyzerServiceServicer):
                 self._findings[finding.check, finding.outcome].inc()
         return response
 
+    async def AssessQuality(
+        self, request: pb.AssessQualityRequest, context: Context
+    ) -> pb.AssessQualityResponse:
+        engine = wire.engine_from_proto(request.engine)
+        options = DetectOptions(engine, wire.marked_eyes_from_proto(request.eyes))
+        return await self._detections.run(_input(request, options), options, _assess_quality)
 
-def _check_detection(request: pb.AnalyzeRequest, options: DetectOptions) -> None:
-    if options.eyes or (request.crop and not request.detection.frame.is_crop):
+
+def _input(
+    request: pb.AnalyzeRequest | pb.AssessQualityRequest, options: DetectOptions
+) -> bytes | face_pb2.Detection | None:
+    if request.HasField("detection"):
+        _check_detection(request.detection, options)
+        return request.detection
+    return request.photo if request.HasField("photo") else None
+
+
+def _check_detection(detection: face_pb2.Detection, options: DetectOptions) -> None:
+    if options.eyes or (options.crop_to and not detection.frame.is_crop):
         cause = "A detection already fixes the eyes and the frame."
         raise BadInputError("BAD_DETECTION", cause, "Give `eyes` and `crop_to` to the detector instead.")
-    if request.detection.HasField("face") and not request.detection.HasField("scene"):
+    if detection.HasField("face") and not detection.HasField("scene"):
         raise BadInputError("BAD_DETECTION", "The detection has no scene.", "Detect without `face_only`.")
 
 
 def _analyze(detection: Detection, profile: Profile, lang: str, with_landmarks: bool) -> pb.AnalyzeResponse:
     return report_to_proto(analyze(detection, profile, lang), with_landmarks)
+
+
+def _assess_quality(detection: Detection) -> pb.AssessQualityResponse:
+    return pb.AssessQualityResponse(**fields_of(assess_quality(detection)))
 
 
 def _warm(detector: FaceSource) -> None:

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from passframe.api import check as check
     from passframe.api import crop as crop
+    from passframe.api import quality as quality
     from passframe.common.crop import Crop as Crop
     from passframe.common.errors import PassframeError as PassframeError
     from passframe.common.export import Export as Export
+    from passframe.common.quality import Quality as Quality
     from passframe.common.record import Inspection as Inspection
     from passframe.common.record import Subject as Subject
     from passframe.common.remote import Remote as Remote
@@ -30,6 +32,8 @@ if TYPE_CHECKING:
 _HOMES = {
     "check": "api",
     "crop": "api",
+    "quality": "api",
+    "Quality": "common.quality",
     "export": "records_api",
     "inspect": "records_api",
     "verify": "gallery",

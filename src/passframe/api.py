@@ -1,4 +1,4 @@
-"""`check` and `crop` for Python callers. Safe to call from several threads."""
+"""`check`, `crop` and `quality` for Python callers. Safe to call from several threads."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,6 +13,7 @@ from passframe.common.language import DEFAULT_LANGUAGE, known_language
 from passframe.common.photo import PhotoInput, read_photo
 from passframe.common.profile import Profile
 from passframe.common.profiles import DEFAULT_PROFILE, load_profile
+from passframe.common.quality import Quality
 from passframe.common.remote import Remote
 from passframe.common.report import Report
 from passframe.judged import judged_crop
@@ -67,6 +68,22 @@ def crop(
     options = CropOptions(load_profile(profile), engine_named(engine), marked_eyes(eyes), format, pad, sheet)
     services = wiring.detector_and_analyzer(detector, analyzer, model_dir)
     return judged_crop(*services, read_photo(photo), options, known_language(lang))
+
+
+def quality(
+    photo: PhotoInput,
+    *,
+    eyes: EyesInput | None = None,
+    engine: str = Engine.LANDMARKS,
+    model_dir: Path | None = None,
+    analyzer: str | Remote | None = None,
+) -> Quality:
+    """Score a photo for face recognition: overall, and by the components of ISO/IEC 29794-5.
+
+    The components approximate the standard's, and do not conform to it. The options are as for `check`.
+    """
+    options = DetectOptions(engine_named(engine), marked_eyes(eyes))
+    return wiring.analyzer(analyzer, model_dir).quality(read_photo(photo), options)
 
 
 def marked_eyes(eyes: EyesInput | None) -> Eyes | None:

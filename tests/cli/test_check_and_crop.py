@@ -78,7 +78,7 @@ def test_workers_give_the_same_lines_in_the_same_order(folder):
     [
         (["check", "a.jpg", "--profile", "atlantis"], "UNKNOWN_PROFILE"),
         (["check", "a.jpg", "--eyes", "1,2,3"], "four numbers"),
-        (["crop", "a.jpg", "-o", "a.jpg"], "the photo itself"),
+        (["crop", "a.jpg", "-o", "a.jpg"], "the input itself"),
         (["crop", "a.jpg", "-o", "b.gif"], ".png"),
         (["crop", "a.jpg", "-o", "absent/b.jpg", "--profile", "token"], "No such file"),
     ],

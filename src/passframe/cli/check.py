@@ -54,7 +54,7 @@ def check(
     from passframe.cli.check_job import CheckJob, check_file, overlay_paths, without_old_overlays
     from passframe.cli.findings import print_report
     from passframe.cli.output import note, print_error, print_json
-    from passframe.cli.paths import photo_paths
+    from passframe.cli.paths import photo_paths, refuse_overwriting_inputs
     from passframe.common.errors import PassframeError
     from passframe.common.language import known_language
     from passframe.common.profiles import load_profile
@@ -74,7 +74,7 @@ def check(
         files = without_old_overlays(files, paths, overlay) or files  # an empty batch would pass
     if eyes and len(files) > 1:
         raise click.UsageError("--eyes marks one photo's eyes: give one photo.")
-    _refuse_overwriting(files, [path for path in (csv, html) if path])
+    refuse_overwriting_inputs(files, *filter(None, (csv, html)))
     table = CsvReport(_opened(csv)) if csv else None
     page = HtmlReport(_opened(html), job.profile, crop, len(files), job.lang) if html else None
     tasks = list(zip(files, overlay_paths(files, overlay), strict=True))
@@ -97,19 +97,6 @@ def check(
     if len(files) > 1 and not as_json:
         note(", ".join(f"{verdicts[verdict]} {verdict}" for verdict in ("pass", "review", "fail", "error")))
     raise SystemExit(2 if verdicts["error"] else int(verdicts["pass"] < len(files)))
-
-
-def _refuse_overwriting(files: list[str], reports: list[Path]) -> None:
-    from passframe.cli.paths import holds_photo
-
-    if len({report.resolve() for report in reports}) < len(reports):
-        raise click.UsageError("--csv and --html need a file each.")
-    for report in filter(Path.is_file, reports):
-        # Any photo, not only an input: `check --csv *.jpg` makes the first one the report.
-        if holds_photo(str(report)):
-            raise click.UsageError(f"{report} is a photo. Choose another name, to keep it.")
-        for file in files:
-            options.refuse_overwriting(file, report)
 
 
 def _opened(report: Path) -> TextIO:

@@ -15,6 +15,8 @@ _COMMANDS = {
     "crop": "crop:crop",
     "export": "export:export",
     "inspect": "inspect:inspect",
+    "quality": "quality:quality",
+    "evaluate": "evaluate:evaluate",
     "enroll": "enroll:enroll",
     "identify": "identify:identify",
     "verify": "verify:verify",

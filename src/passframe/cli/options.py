@@ -95,4 +95,4 @@ def service(name: str) -> Decorator:
 
 def refuse_overwriting(photo: str, output: Path) -> None:
     if output.exists() and Path(photo).exists() and output.samefile(photo):
-        raise click.UsageError(f"{output} is the photo itself. Choose another name, to keep the original.")
+        raise click.UsageError(f"{output} is the input itself. Choose another name, to keep the original.")

@@ -2,9 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+import click
+
+from passframe.cli.options import refuse_overwriting
 from passframe.cli.output import note
 from passframe.common.errors import BadInputError
 
@@ -69,6 +72,17 @@ def _may_be_photo(file: str) -> bool:
         return True  # the batch reports why it cannot be read
     is_text = start.startswith(_UTF16_MARKS) or not _NOT_TEXT.search(start)
     return not is_text or unread_kind(start) is not None or holds_photo(path)
+
+
+def refuse_overwriting_inputs(files: Sequence[str], *reports: Path) -> None:
+    if len({report.resolve() for report in reports}) < len(reports):
+        raise click.UsageError("The reports need a file each.")
+    for report in filter(Path.is_file, reports):
+        # Any photo, not only an input: `check --csv *.jpg` makes the first one the report.
+        if holds_photo(report):
+            raise click.UsageError(f"{report} is a photo. Choose another name, to keep it.")
+        for file in files:
+            refuse_overwriting(file, report)
 
 
 def holds_photo(file: str | Path) -> bool:

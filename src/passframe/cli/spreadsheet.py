@@ -3,14 +3,17 @@
 import csv
 import unicodedata
 from collections.abc import Mapping, Sequence
-from typing import TextIO
+from typing import IO
 
 
 class Spreadsheet:
-    def __init__(self, file: TextIO, columns: Sequence[str]) -> None:
-        file.write("\ufeff")  # without this mark, Excel takes UTF-8 for the local code page
+    def __init__(self, file: IO[str], columns: Sequence[str], delimiter: str = ",", bom: bool = True) -> None:
+        if bom:
+            file.write("\ufeff")  # without this mark, Excel takes UTF-8 for the local code page
         # All text is quoted, so a name stays one cell where a spreadsheet also splits at ";".
-        self._writer = csv.DictWriter(file, columns, extrasaction="ignore", quoting=csv.QUOTE_NONNUMERIC)
+        self._writer = csv.DictWriter(
+            file, columns, extrasaction="ignore", delimiter=delimiter, quoting=csv.QUOTE_NONNUMERIC
+        )
         self._writer.writeheader()
 
     def add(self, cells: Mapping[str, object]) -> None:

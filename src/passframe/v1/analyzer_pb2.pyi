@@ -426,3 +426,122 @@ class AnalyzeResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___AnalyzeResponse: _TypeAlias = AnalyzeResponse  # noqa: Y015
+
+@_typing.final
+class AssessQualityRequest(_message.Message):
+    """A photo to score."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PHOTO_FIELD_NUMBER: _builtins.int
+    DETECTION_FIELD_NUMBER: _builtins.int
+    ENGINE_FIELD_NUMBER: _builtins.int
+    EYES_FIELD_NUMBER: _builtins.int
+    photo: _builtins.bytes
+    """The file's bytes."""
+    engine: _face_pb2.Engine.ValueType
+    """How to find the face."""
+    @_builtins.property
+    def detection(self) -> _face_pb2.Detection:
+        """A detector's answer, as in AnalyzeRequest."""
+
+    @_builtins.property
+    def eyes(self) -> _face_pb2.Eyes:
+        """The eye centres as a person marked them, for when no face is found."""
+
+    def __init__(
+        self,
+        *,
+        photo: _builtins.bytes = ...,
+        detection: _face_pb2.Detection | None = ...,
+        engine: _face_pb2.Engine.ValueType = ...,
+        eyes: _face_pb2.Eyes | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["detection", b"detection", "eyes", b"eyes", "input", b"input", "photo", b"photo"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["detection", b"detection", "engine", b"engine", "eyes", b"eyes", "input", b"input", "photo", b"photo"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_input: _TypeAlias = _typing.Literal["photo", "detection"]  # noqa: Y015
+    _WhichOneofArgType_input: _TypeAlias = _typing.Literal["input", b"input"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_input) -> _WhichOneofReturnType_input | None: ...
+
+Global___AssessQualityRequest: _TypeAlias = AssessQualityRequest  # noqa: Y015
+
+@_typing.final
+class QualityComponent(_message.Message):
+    """One quality component. Its value and score are absent where it could not be assessed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The standard's name, such as "InterEyeDistance". New names may appear in any release."""
+    value: _builtins.float
+    """The native measure."""
+    score: _builtins.int
+    """0 to 100; higher is better."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        value: _builtins.float | None = ...,
+        score: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "_value", b"_value", "score", b"score", "value", b"value"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "_value", b"_value", "name", b"name", "score", b"score", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
+    _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
+    _WhichOneofReturnType__value: _TypeAlias = _typing.Literal["value"]  # noqa: Y015
+    _WhichOneofArgType__value: _TypeAlias = _typing.Literal["_value", b"_value"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__value) -> _WhichOneofReturnType__value | None: ...
+
+Global___QualityComponent: _TypeAlias = QualityComponent  # noqa: Y015
+
+@_typing.final
+class AssessQualityResponse(_message.Message):
+    """How fit the photo is for face recognition."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FACE_FOUND_FIELD_NUMBER: _builtins.int
+    OVERALL_FIELD_NUMBER: _builtins.int
+    COMPONENTS_FIELD_NUMBER: _builtins.int
+    RELEASE_FIELD_NUMBER: _builtins.int
+    PHOTO_SHA256_FIELD_NUMBER: _builtins.int
+    face_found: _builtins.bool
+    """With no face, nothing is assessed."""
+    overall: _builtins.int
+    """0 to 100: passframe's own forecast of how well the photo will match. Absent without landmarks."""
+    release: _builtins.str
+    """Of the analyzer."""
+    photo_sha256: _builtins.str
+    """Of the submitted file, in hexadecimal."""
+    @_builtins.property
+    def components(self) -> _containers.RepeatedCompositeFieldContainer[Global___QualityComponent]:
+        """In the standard's order."""
+
+    def __init__(
+        self,
+        *,
+        face_found: _builtins.bool = ...,
+        overall: _builtins.int | None = ...,
+        components: _abc.Iterable[Global___QualityComponent] | None = ...,
+        release: _builtins.str = ...,
+        photo_sha256: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_overall", b"_overall", "overall", b"overall"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_overall", b"_overall", "components", b"components", "face_found", b"face_found", "overall", b"overall", "photo_sha256", b"photo_sha256", "release", b"release"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__overall: _TypeAlias = _typing.Literal["overall"]  # noqa: Y015
+    _WhichOneofArgType__overall: _TypeAlias = _typing.Literal["_overall", b"_overall"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__overall) -> _WhichOneofReturnType__overall | None: ...
+
+Global___AssessQualityResponse: _TypeAlias = AssessQualityResponse  # noqa: Y015

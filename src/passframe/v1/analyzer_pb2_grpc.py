@@ -40,6 +40,11 @@ class AnalyzerServiceStub:
                 request_serializer=passframe_dot_v1_dot_analyzer__pb2.AnalyzeRequest.SerializeToString,
                 response_deserializer=passframe_dot_v1_dot_analyzer__pb2.AnalyzeResponse.FromString,
                 _registered_method=True)
+        self.AssessQuality = channel.unary_unary(
+                '/passframe.v1.AnalyzerService/AssessQuality',
+                request_serializer=passframe_dot_v1_dot_analyzer__pb2.AssessQualityRequest.SerializeToString,
+                response_deserializer=passframe_dot_v1_dot_analyzer__pb2.AssessQualityResponse.FromString,
+                _registered_method=True)
 
 
 class AnalyzerServiceServicer:
@@ -53,6 +58,14 @@ class AnalyzerServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def AssessQuality(self, request, context):
+        """Scores a photo for face recognition, by the components of ISO/IEC 29794-5. They approximate the
+        standard's, and do not conform to it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_AnalyzerServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -60,6 +73,11 @@ def add_AnalyzerServiceServicer_to_server(servicer, server):
                     servicer.Analyze,
                     request_deserializer=passframe_dot_v1_dot_analyzer__pb2.AnalyzeRequest.FromString,
                     response_serializer=passframe_dot_v1_dot_analyzer__pb2.AnalyzeResponse.SerializeToString,
+            ),
+            'AssessQuality': grpc.unary_unary_rpc_method_handler(
+                    servicer.AssessQuality,
+                    request_deserializer=passframe_dot_v1_dot_analyzer__pb2.AssessQualityRequest.FromString,
+                    response_serializer=passframe_dot_v1_dot_analyzer__pb2.AssessQualityResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -90,6 +108,33 @@ class AnalyzerService:
             '/passframe.v1.AnalyzerService/Analyze',
             passframe_dot_v1_dot_analyzer__pb2.AnalyzeRequest.SerializeToString,
             passframe_dot_v1_dot_analyzer__pb2.AnalyzeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AssessQuality(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/passframe.v1.AnalyzerService/AssessQuality',
+            passframe_dot_v1_dot_analyzer__pb2.AssessQualityRequest.SerializeToString,
+            passframe_dot_v1_dot_analyzer__pb2.AssessQualityResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -35,6 +35,10 @@ class AnalyzerServiceStub:
     def __new__(cls, channel: _aio.Channel) -> AnalyzerServiceAsyncStub: ...
     Analyze: _grpc.UnaryUnaryMultiCallable[_analyzer_pb2.AnalyzeRequest, _analyzer_pb2.AnalyzeResponse]
     """Runs every check. A bad photo, even one with no face, is a result; an unreadable one is an error."""
+    AssessQuality: _grpc.UnaryUnaryMultiCallable[_analyzer_pb2.AssessQualityRequest, _analyzer_pb2.AssessQualityResponse]
+    """Scores a photo for face recognition, by the components of ISO/IEC 29794-5. They approximate the
+    standard's, and do not conform to it.
+    """
 
 @_typing.type_check_only
 class AnalyzerServiceAsyncStub(AnalyzerServiceStub):
@@ -43,6 +47,10 @@ class AnalyzerServiceAsyncStub(AnalyzerServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     Analyze: _aio.UnaryUnaryMultiCallable[_analyzer_pb2.AnalyzeRequest, _analyzer_pb2.AnalyzeResponse]  # type: ignore[assignment]
     """Runs every check. A bad photo, even one with no face, is a result; an unreadable one is an error."""
+    AssessQuality: _aio.UnaryUnaryMultiCallable[_analyzer_pb2.AssessQualityRequest, _analyzer_pb2.AssessQualityResponse]  # type: ignore[assignment]
+    """Scores a photo for face recognition, by the components of ISO/IEC 29794-5. They approximate the
+    standard's, and do not conform to it.
+    """
 
 class AnalyzerServiceServicer(metaclass=_abc_1.ABCMeta):
     """Judges a photo against a document's rules. It keeps nothing. Photos and errors are as in DetectorService."""
@@ -54,5 +62,15 @@ class AnalyzerServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_analyzer_pb2.AnalyzeResponse, _abc.Awaitable[_analyzer_pb2.AnalyzeResponse]]:
         """Runs every check. A bad photo, even one with no face, is a result; an unreadable one is an error."""
+
+    @_abc_1.abstractmethod
+    def AssessQuality(
+        self,
+        request: _analyzer_pb2.AssessQualityRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_analyzer_pb2.AssessQualityResponse, _abc.Awaitable[_analyzer_pb2.AssessQualityResponse]]:
+        """Scores a photo for face recognition, by the components of ISO/IEC 29794-5. They approximate the
+        standard's, and do not conform to it.
+        """
 
 def add_AnalyzerServiceServicer_to_server(servicer: AnalyzerServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
