@@ -120,9 +120,11 @@ def test_tight_budget_takes_the_small_crop_and_a_wide_one_the_full():
 
 
 @settings(max_examples=30)
-@given(st.sampled_from(FORMATS), st.sampled_from(["jpeg", "jpeg2000"]), st.integers(3_500, 6_000))
+@given(st.sampled_from(FORMATS), st.sampled_from(["jpeg", "jpeg2000"]), st.integers(3_000, 6_000))
 def test_any_reachable_budget_is_kept_and_mostly_used(kind, codec, budget):
     image = Image.fromarray(hopper()).resize((150, 180))
+    if kind == "cbeff":  # the same image takes a third more in base64, inside 500 bytes of XML
+        budget = budget * 4 // 3 + 500
 
     record = fitted_record(kind, Declared(codec=codec, width=150, height=180), image, budget)
 
