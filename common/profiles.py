@@ -96,17 +96,18 @@ def _fields(text: str, name: str) -> dict[str, Any]:
         inherited = _fields(_text(parent), parent)
     if "crop" in own:  # its keys only make sense together, so that table is replaced whole
         inherited.pop("crop", None)
-    fields = _merged(inherited, own)
+    fields: dict[str, Any] = _merged(inherited, own)
     _settle_keyed_limits(fields)
     return fields
 
 
-def _merged(inherited: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
-    fields = dict(inherited)
-    for key, value in own.items():
-        both_tables = isinstance(value, dict) and isinstance(inherited.get(key), dict)
-        fields[key] = _merged(inherited[key], value) if both_tables and value else value
-    return fields
+def _merged(inherited: Any, own: Any) -> Any:
+    """Tables merge key by key, so a limit that gives only `max` keeps its `min`. An empty limit clears."""
+    if not (isinstance(inherited, dict) and isinstance(own, dict)):
+        return own
+    if not own and inherited.keys() & _UNBOUNDED:
+        return own
+    return inherited | {key: _merged(inherited.get(key), value) for key, value in own.items()}
 
 
 def _settle_keyed_limits(fields: dict[str, Any]) -> None:
@@ -140,5 +141,5 @@ def _bad(origin: str, error: Exception | str) -> BadInputError:
     return BadInputError(
         "BAD_PROFILE",
         f"The profile {origin} cannot be used: {error}.",
-        "See docs/profiles.md for the format.",
+        "`passframe profiles icao` prints one in full. `min = -inf` or `max = inf` drops an inherited bound.",
     )

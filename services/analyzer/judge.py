@@ -3,6 +3,9 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import NamedTuple
+
+from msgspec.structs import astuple, replace
 
 from passframe.common.language import Translate
 from passframe.common.limit import Limit
@@ -19,6 +22,12 @@ FAIL_SCORE = 25.0
 _WORST_FIRST = (Outcome.FAIL, Outcome.REVIEW, Outcome.NOT_ASSESSED, Outcome.PASS)
 
 
+class _Judged(NamedTuple):
+    measure: Measure
+    advice: Advice | None
+    members: list[Member]
+
+
 @dataclass(frozen=True)
 class Judge:
     profile: Profile
@@ -33,91 +42,79 @@ class Judge:
         if isinstance(readings, Advice):
             return self.unassessed(check, readings)
         judged = [self._judged(check, name, reading, landmarks) for name, reading in readings.items()]
-        decisive, advice, _ = min(judged, key=lambda one: severity(one[0]))
-        fused = {measure.name: members for measure, _, members in judged if members}
-        members = tuple(
-            Member(
-                f"{name}_{member.name}" if len(fused) > 1 else member.name,
-                member.score,
-                member.weight / len(fused),
-            )
-            for name, own in fused.items()
-            for member in own
-        )
-        return Finding(
-            check.name,
-            decisive.outcome,
-            decisive.score,
-            decisive.value,
-            decisive.unit,
-            decisive.limit,
-            decisive.advice,
-            members=members,
-            measures=tuple(measure for measure, _, _ in judged),
-            advice_code=decisive.advice_code,
-            fault=self.translate(advice.fault) if advice else "",
-            remedy=advice.remedy.value if advice else "",
-            title=self.translate(check.title),
-            part=check.part.value,
+        decisive, advice, _ = min(judged, key=lambda one: severity(one.measure))
+        return replace(
+            self._described(check, decisive.outcome, advice, decisive.advice),
+            score=decisive.score,
+            value=decisive.value,
+            unit=decisive.unit,
+            limit=decisive.limit,
+            members=_members(judged),
+            measures=tuple(one.measure for one in judged),
         )
 
     def unassessed(self, check: Check, why: Advice, required: bool = True) -> Finding:
-        return Finding(
-            check.name,
-            Outcome.NOT_ASSESSED,
-            advice=self._worded(why, Limit()),
-            required=required,
-            advice_code=why.code,
-            fault=self.translate(why.fault),
-            remedy=why.remedy.value,
-            title=self.translate(check.title),
-            part=check.part.value,
+        finding = self._described(check, Outcome.NOT_ASSESSED, why, self._worded(why, Limit()))
+        return replace(finding, required=required)
+
+    def _described(self, check: Check, outcome: Outcome, advice: Advice | None, words: str) -> Finding:
+        finding = Finding(check.name, outcome, title=self.translate(check.title), part=check.part.value)
+        if advice is None:
+            return finding
+        fault = self.translate(advice.fault)
+        return replace(
+            finding, advice=words, advice_code=advice.code, fault=fault, remedy=advice.remedy.value
         )
 
-    def _judged(
-        self, check: Check, name: str, given: float | Reading, landmarks: bool
-    ) -> tuple[Measure, Advice | None, list[Member]]:
+    def _judged(self, check: Check, name: str, given: float | Reading, landmarks: bool) -> _Judged:
         reading = given if isinstance(given, Reading) else Reading(given)
         limit, band = self.profile.rule(check.name, name, landmarks=landmarks)
-        unit, band = DEFAULTS[check.name][name].unit, max(band, float(reading.band))
+        band = max(band, float(reading.band))
         worst = max(check.worst, reading.worst, key=_WORST_FIRST.index)
-        shown = None if worst is Outcome.PASS or limit == Limit() else limit
+        applies = worst is not Outcome.PASS and limit != Limit()
+        unit = DEFAULTS[check.name][name].unit
+        measure = Measure(name, None, unit, limit if applies else None, Outcome.NOT_ASSESSED)
         held = float(reading.value if reading.estimate is None else reading.estimate)
         if not math.isfinite(held):
-            why = reading.advice or NOT_MEASURED
-            words = self._worded(why, limit)
-            return (
-                Measure(name, None, unit, shown, Outcome.NOT_ASSESSED, advice_code=why.code, advice=words),
-                why,
-                [],
-            )
+            return self._advised(measure, reading.advice or NOT_MEASURED, limit, [])
         score = _softened(score_of(limit.margin(held), band), worst)
-        outcome = outcome_of(score)
-        advice = None if outcome is Outcome.PASS else reading.advice or check.measures[name]
-        if isinstance(advice, tuple):
-            advice = advice[limit.nearer_max(held)]
-        measure = Measure(
-            name,
-            float(reading.value),
-            unit,
-            shown,
-            outcome,
-            score,
-            band,
-            reading.uncertainty,
-            None if reading.estimate is None else held,
-            advice.code if advice else "",
-            self._worded(advice, limit) if advice else "",
+        measure = replace(
+            measure,
+            value=float(reading.value),
+            outcome=outcome_of(score),
+            score=score,
+            band=band,
+            uncertainty=reading.uncertainty,
+            estimate=None if reading.estimate is None else held,
         )
         members = [
             Member(member, score_of(limit.margin(float(value)), band), weight)
             for member, (value, weight) in reading.members.items()
         ]
-        return measure, advice, members
+        if measure.outcome is Outcome.PASS:
+            return _Judged(measure, None, members)
+        advice = reading.advice or check.measures[name]
+        if isinstance(advice, tuple):
+            advice = advice[limit.nearer_max(held)]
+        return self._advised(measure, advice, limit, members)
+
+    def _advised(self, measure: Measure, advice: Advice, limit: Limit, members: list[Member]) -> _Judged:
+        advised = replace(measure, advice_code=advice.code, advice=self._worded(advice, limit))
+        return _Judged(advised, advice, members)
 
     def _worded(self, advice: Advice, limit: Limit) -> str:
         values = defaultdict(lambda: "?", advice.values, limit=limit.worded(self.translate))
         return self.translate(advice.text).format_map(values)
+
+
+def _members(judged: list[_Judged]) -> tuple[Member, ...]:
+    """Where several measures were fused, they share the weight, and each names its own members."""
+    fused = [one for one in judged if one.members]
+    return tuple(
+        Member(f"{measure.name}_{name}" if len(fused) > 1 else name, score, weight / len(fused))
+        for measure, _, members in fused
+        for name, score, weight in map(astuple, members)
+    )
 
 
 def score_of(margin: float, band: float) -> float:

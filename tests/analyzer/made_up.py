@@ -15,6 +15,7 @@ from passframe.services.analyzer.sitter import Sitter
 _dummy = cache(dummy_detection)
 
 
+@cache
 def profile(lines="", extends="icao"):
     return parse_profile(f'extends = "{extends}"\n{lines}')
 

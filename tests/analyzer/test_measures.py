@@ -1,5 +1,7 @@
 """Every measure of limits.toml, on both sides of every bound. A new measure is covered by being there."""
 
+from itertools import product
+
 import pytest
 
 from passframe.common.rules import DEFAULTS, LIMITS_FILE, Bounds, read_defaults
@@ -11,19 +13,20 @@ MEASURES = [(check, measure) for check, defaults in DEFAULTS.items() for measure
 every_measure = pytest.mark.parametrize(("check", "measure"), MEASURES)
 
 
-@every_measure
-@pytest.mark.parametrize("landmarks", [True, False])
-@pytest.mark.parametrize("name", ["canada", "china"])
-def test_a_measure_passes_inside_its_band_and_fails_outside(check, measure, name, landmarks):
-    rules = profile(extends=name)
-    limit, band = rules.rule(check, measure, landmarks=landmarks)
-    worst = CHECKS[check].worst
-    steps = [(1.01 * band, "pass"), (-1.01 * band - 1e-6, worst)]
-    steps += [(0.99 * band, "review"), (-0.99 * band, "review")] if band else []
-    bounds = [(bound, inward) for bound, inward in ((limit.min, 1), (limit.max, -1)) if bound is not None]
+def steps_across(band, worst):
+    """How far inside a bound to stand, and the outcome there."""
+    reviews = [(0.99 * band, "review"), (-0.99 * band, "review")] if band else []
+    return [(1.01 * band, "pass"), *reviews, (-1.01 * band - 1e-6, worst)]
 
-    for bound, inward in bounds:
-        for step, outcome in steps:
+
+@every_measure
+def test_a_measure_passes_inside_its_band_and_fails_outside(check, measure):
+    # Between them these set every key of a profile, and both kinds of background.
+    for name, landmarks in product(("canada", "china", "us"), (True, False)):
+        rules = profile(extends=name)
+        limit, band = rules.rule(check, measure, landmarks=landmarks)
+        bounds = [(bound, inward) for bound, inward in ((limit.min, 1), (limit.max, -1)) if bound is not None]
+        for (bound, inward), (step, outcome) in product(bounds, steps_across(band, CHECKS[check].worst)):
             found = concluded(check, rules, landmarks, **{measure: bound + inward * step})
 
             assert (found.outcome, found.value, found.limit) == (outcome, bound + inward * step, limit)

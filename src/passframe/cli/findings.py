@@ -52,7 +52,8 @@ def _worded(measure: Json) -> str:
     if measure["limit"] is None:
         return words
     limit = Limit(**measure["limit"])
-    near = measure["outcome"] == "review" and limit.margin(measure.get("estimate", measure["value"])) >= 0
+    held: float = measure.get("estimate", measure["value"])
+    near = measure["outcome"] == "review" and limit.margin(held) >= 0
     return f"{words}, too near the limit ({limit})" if near else f"{words}, should be {limit}"
 
 
