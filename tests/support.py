@@ -22,7 +22,7 @@ def lacking(what):
     """Skip, except in CI, which must provide everything."""
     if os.environ.get("PASSFRAME_NO_SKIPS"):
         pytest.fail(f"CI lacks {what}")
-    pytest.skip(f"needs {what}")
+    pytest.skip(f"needs {what}", allow_module_level=True)
 
 
 def shared(relative):

@@ -1,95 +1,102 @@
-"""A folder gallery loses nothing that it acknowledged, and keeps nothing that it deleted."""
+"""A folder gallery loses nothing that it acknowledged, and keeps nothing that it deleted.
 
-import json
+Set TEST_KILLS for a longer campaign.
+"""
+
+import multiprocessing
+import os
 import random
 import resource
+import shutil
 import signal
-import subprocess
-import sys
 import time
 from collections import Counter
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 import pytest
 
 from passframe.common.errors import ExhaustedError, SetupError
-from passframe.services.matcher.stores import open_store
-from passframe.services.matcher.stores.record_files import id_hash
+from passframe.services.matcher.stores import copy_store, open_store
+from passframe.services.matcher.stores.checking import check_gallery
+from tests.matcher import writer
 from tests.matcher.records import (
     ENCODER,
+    FORMAT_1_RECORDS,
     OTHER_ENCODER,
     add,
+    case,
+    commit,
     comparable,
+    everything,
     files_holding,
     other_templates,
     record,
     remove,
+    unpack,
 )
-from tests.matcher.writer import STEPS, template_of
+from tests.matcher.writer import STEPS, Model
 
-KILLS = 50
-
-
-def killed_writer(folder, seed):
-    """The lines that it printed. Even seeds die at a random moment, and odd ones just before an fsync."""
-    chance = random.Random(seed)
-    command = [sys.executable, "-m", "tests.matcher.writer", folder, str(seed)]
-    command += [str(chance.randint(1, 12))] if seed % 2 else []
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, text=True, cwd=Path(__file__).parents[2]
-    ) as writer:
-        lines = [writer.stdout.readline() for _ in range(0 if seed % 2 else 2 * len(STEPS) + 1)]
-        if not seed % 2:
-            time.sleep(chance.uniform(0, 0.003))
-            writer.kill()
-        lines += writer.stdout.readlines()
-    assert writer.returncode == -signal.SIGKILL
-    return [line for line in lines if line.endswith("\n")]
+KILLS = int(os.environ.get("TEST_KILLS", 48))
 
 
-def changed(people, line):
-    _, removed, added = json.loads(line)
-    after = {person: photos for person, photos in people.items() if person not in removed}
-    for person, photo in added:
-        after[person] = [*after.get(person, []), record(person, photo).portrait]
-    return after
+def killed_writer(folder, step, seed):
+    """The changes that it acknowledged, and the one under way. Every third dies at a moment of the clock."""
+    context, chance = multiprocessing.get_context("forkserver"), random.Random(seed)
+    context.set_forkserver_preload([writer.__name__])
+    receiving, sending = context.Pipe(duplex=False)
+    by_the_clock = seed % 3 == 0
+    last_call = 0 if by_the_clock else chance.randint(1, writer.CALLS_TO_A_STEP[step])
+    process = context.Process(target=writer.main, args=(folder, step, seed, last_call, sending))
+    process.start()
+    sending.close()
+    messages = []
+    if by_the_clock:
+        messages.append(receiving.recv())
+        time.sleep(chance.uniform(0, 0.01))
+        process.kill()
+    with suppress(EOFError, OSError):
+        while True:
+            messages.append(receiving.recv())
+    process.join()
+    assert process.exitcode == -signal.SIGKILL
+    return messages[0 : len(messages) // 2 * 2 : 2], messages[-1] if len(messages) % 2 else None
 
 
-def contents(store):
-    people, encoder = {}, store.encoder()
-    for each in store.records(store.page("", 10_000)[0], portraits=True):
-        assert each.template.tolist() == template_of(encoder, each.portrait).tolist()
-        people.setdefault(each.id, []).append(each.portrait)
-    assert (store.count_people(), store.count_photos()) == (len(people), sum(map(len, people.values())))
-    return people
-
-
-def test_fifty_kills_lose_nothing_acknowledged_and_leave_nothing_deleted(tmp_path):
-    folder, people, ever, interrupted = tmp_path / "gallery", {}, set(), Counter()
-    open_store(folder, ENCODER)
+def test_kills_lose_nothing_acknowledged_leave_nothing_deleted_and_keep_the_journal_in_step(tmp_path):
+    folder, copy, interrupted = tmp_path / "now", tmp_path / "copy", Counter()
     for seed in range(KILLS):
-        bystander = open_store(folder) if seed % 3 else None  # it keeps the dead writer's locks in place
-        pending = None
-        for line in killed_writer(folder, seed):
-            people, pending = (changed(people, pending), None) if line == "done\n" else (people, line)
-            ever |= people.keys()
+        step = STEPS[seed % len(STEPS)]
+        if step == "migrate":
+            shutil.rmtree(folder, ignore_errors=True)
+            unpack("gallery-format-1-records", tmp_path)
+            model = Model().after(writer.Change(add=FORMAT_1_RECORDS))
+        bystander = open_store(folder) if step != "migrate" and seed % 5 else None
+        shutil.rmtree(copy, ignore_errors=True)
+
+        acknowledged, pending = killed_writer(folder, step, seed)
+
+        for change in acknowledged:
+            model = model.after(change)
         if bystander:
             add(bystander)  # a commit that was cut off may show only once someone takes the lock
-        found = contents(bystander or open_store(folder))
-        assert found in (people, changed(people, pending) if pending else people)  # all of a step, or none
-        people = found
-        interrupted[json.loads(pending)[0] if pending else None] += 1
+        found = Model.of(store := bystander or open_store(folder))
+        assert found in (model, model.after(pending) if pending else model)  # all of a change, or none
+        gone = model.ids() | (model.after(pending).ids() if pending else set()) | model.gone
+        model = found._replace(gone=gone - found.ids())
         open_store(folder)
-        assert not files_holding(folder, *(person.encode() for person in ever - people.keys()))
-        if pending and json.loads(pending)[0] == "copy":
-            with suppress(SetupError):  # an unfinished copy is refused; one that opens is whole
-                assert not (copy := open_store(tmp_path / "copy")) or contents(copy) == people
-        bystander = copy = None
+        assert not files_holding(folder, *(person.encode() for person in model.gone))
+        assert check_gallery(folder).damage == ()
+        if step == "copy":
+            whole = None
+            with suppress(SetupError):  # an unfinished copy is refused, and does not block the next
+                whole = open_store(copy)
+            if whole is None:
+                list(copy_store(store, copy))
+            assert everything(open_store(copy)) == everything(store)
+        interrupted[step] += pending is not None
 
-    assert people
-    assert ever - people.keys()
-    assert interrupted.keys() >= set(STEPS)
+    print(dict(interrupted))
+    assert all(interrupted[step] for step in STEPS)
 
 
 @contextmanager
@@ -126,9 +133,10 @@ def test_a_full_disk_is_a_clear_error_after_which_all_is_there_and_writing_resum
 def test_after_a_delete_no_file_holds_the_id_the_template_or_the_face(tmp_path, during_reencoding):
     store, photos = open_store(tmp_path, ENCODER), [record("Zoë Doomed", number) for number in range(2)]
     add(store, photos[0], *(record(f"p{number}") for number in range(300)), photos[1])
-    traces = ["Zoë Doomed".encode(), id_hash("Zoë Doomed").to_bytes(4, "little")]
+    commit(store, cases=[case(store, "p1", "Zoë Doomed", content=b"a note on Zoe", portrait=b"her new face")])
+    traces = ["Zoë Doomed".encode(), b"a note on Zoe", b"her new face"]
     traces += [
-        part for each in photos for part in (each.template.tobytes()[:16], each.portrait[:16], each.digest)
+        part for each in photos for part in (each.template.tobytes()[:16], each.portrait[-16:], each.digest)
     ]
     if during_reencoding:
         next(store.reencode(OTHER_ENCODER, other_templates))

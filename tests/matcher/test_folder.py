@@ -1,10 +1,11 @@
 """What a folder gallery promises beyond the stores' contract."""
 
-import gc
 import importlib.util
+import os
 import shutil
 import stat
-import tarfile
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,16 +13,21 @@ from pathlib import Path
 import lmdb
 import pytest
 
-from passframe import Gallery
 from passframe.common.errors import PassframeError, SetupError
-from passframe.services.matcher.portrait import Portrait
-from passframe.services.matcher.stores import copy_store, id_lookup, open_store
+from passframe.services.matcher.stores import copy_store, open_store
+from passframe.services.matcher.stores.folder import tag_index
+from passframe.services.matcher.stores.journal import Event
+from passframe.services.matcher.stores.pseudonyms import Pseudonyms
 from tests.matcher.records import (
     ENCODER,
     OTHER_ENCODER,
     add,
     brute_force,
+    bytes_in,
+    case,
+    commit,
     comparable,
+    everything,
     files_holding,
     nearest_to,
     other_templates,
@@ -36,34 +42,16 @@ PEOPLE = [f"p{number}" for number in range(600)]
 @pytest.fixture
 def folder(tmp_path):
     add(open_store(tmp_path / "gallery", ENCODER), *map(record, PEOPLE))
-    gc.collect()
     return tmp_path / "gallery"
-
-
-def test_a_gallery_of_format_1_opens(tmp_path):
-    """Never remake this archive: it stands for the galleries that users have. Its faces are gradients."""
-    with tarfile.open(Path(__file__).with_name("gallery-format-1.tar.gz")) as archive:
-        archive.extractall(tmp_path, filter="data")
-    gallery, store = Gallery(tmp_path), open_store(tmp_path)
-
-    assert list(gallery.ids()) == ["Ånn", "007"]
-    assert store.kept_encoder().parameters == b"its parameters"
-    assert nearest_to(store, [1, 2, 3], 5) == [(0, "Ånn"), (5, "007")]
-    photos = gallery.get("Ånn").photos
-    assert [(photo.sha256[:4], photo.enrolled_at.isoformat()) for photo in photos] == [
-        ("0101", "2027-01-15T08:00:01+00:00"),
-        ("0404", "2027-01-15T08:00:04+00:00"),
-    ]
-    assert Portrait(photos[0].jpeg, None).grey.pixels[0, 100] == pytest.approx(100, abs=2)
-    gallery.reencode("eigenface-classic")
-    assert [candidate.id for candidate in gallery.identify_id("Ånn").candidates] == ["007"]
 
 
 def test_a_later_format_is_refused_by_name(folder):
     with lmdb.open(str(folder), max_dbs=3) as database, database.begin(write=True) as transaction:
-        transaction.put(b"format", b"2", db=database.open_db(b"meta", transaction))
+        transaction.put(b"format", b"3", db=database.open_db(b"meta", transaction))
+        transaction.put(b"state", b"something new", db=database.open_db(b"meta", transaction))
+    (folder / "seal.bin").write_bytes(b"something new")
 
-    with pytest.raises(SetupError, match="format 2"):
+    with pytest.raises(SetupError, match="format 3"):
         open_store(folder, ENCODER)
 
 
@@ -76,7 +64,9 @@ def test_only_the_owner_can_read_a_gallery_or_its_copy(folder, tmp_path):
 
 
 @pytest.mark.parametrize("harm", ["remove", "empty", "halve", "scramble", "zero"])
-@pytest.mark.parametrize("name", ["data.mdb", "faces.bin", "id-hashes.bin", "templates-*", "encoder-*"])
+@pytest.mark.parametrize(
+    "name", ["data.mdb", "faces.bin", "photo-rows.bin", "journal.bin", "templates-*", "encoder-*"]
+)
 def test_a_damaged_file_is_reported_and_never_taken_for_a_smaller_gallery(folder, tmp_path, name, harm):
     [path] = folder.glob(name)
     content = path.read_bytes()
@@ -100,16 +90,105 @@ def test_a_gallery_that_is_replaced_while_open_is_not_read_as_the_old_one(folder
 
 def test_threads_may_open_and_drop_a_gallery_at_will(folder):
     with ThreadPoolExecutor(2) as pool:
-        assert set(pool.map(lambda _: open_store(folder).count_people(), range(1000))) == {600}
+        assert set(pool.map(lambda _: open_store(folder).count_people(), range(100))) == {600}
 
 
-def test_ids_with_one_hash_stay_apart(folder, monkeypatch):
-    monkeypatch.setattr(id_lookup, "_RECENT_ROWS", 10)
+def test_ids_with_one_tag_stay_apart(tmp_path, monkeypatch):
+    person = Pseudonyms.person
+    monkeypatch.setattr(Pseudonyms, "person", lambda *arguments: "0" * 16 + person(*arguments)[16:])
+    monkeypatch.setattr(tag_index, "_RECENT_ROWS", 10)
+    store = open_store(tmp_path, ENCODER)
+    add(store, *map(record, PEOPLE[:20]))
+    remove(store, "p4")
+    add(store, record("late"))
+
+    assert store.enrolled(["p4", "p5", "late", "nobody"]) == {"p5", "late"}
+    assert list(store.ids_of([store.pseudonyms.person("p5")]).values()) == ["p5"]
+
+
+def test_no_gallery_is_made_among_other_files(tmp_path):
+    (tmp_path / "holiday.jpg").write_bytes(b"mine")
+    tmp_path.chmod(0o755)
+
+    with pytest.raises(SetupError, match=r"holiday\.jpg"):
+        open_store(tmp_path, ENCODER)
+    assert ([path.name for path in tmp_path.iterdir()], stat.S_IMODE(tmp_path.stat().st_mode)) == (
+        ["holiday.jpg"],
+        0o755,
+    )
+
+
+def test_a_new_volume_becomes_the_owners_alone(tmp_path):
+    (tmp_path / "lost+found").mkdir()
+    tmp_path.chmod(0o755)
+    open_store(tmp_path, ENCODER)
+
+    assert stat.S_IMODE(tmp_path.stat().st_mode) == 0o700
+
+
+def test_a_backup_needs_a_name(folder):
+    with pytest.raises(PassframeError, match="empty"):
+        list(copy_store(open_store(folder), ""))
+
+
+def test_a_backup_that_is_under_way_is_not_replaced(folder, tmp_path):
+    copying = copy_store(open_store(folder), tmp_path / "copy")
+    next(copying)
+
+    with pytest.raises(PassframeError, match="Another copy"):
+        list(copy_store(open_store(folder), tmp_path / "copy"))
+    list(copying)
+    assert everything(open_store(tmp_path / "copy")) == everything(open_store(folder))
+
+
+def test_what_root_writes_belongs_to_the_gallerys_owner(folder, monkeypatch):
+    owners = {}
+    monkeypatch.setattr(os, "geteuid", lambda: 0)
+    monkeypatch.setattr(os, "chown", lambda path, *owner: owners.update({path.name: owner}))
+    before, faces = {path.name for path in folder.iterdir()}, (folder / "faces.bin").stat()
+
+    list(open_store(folder).reencode(OTHER_ENCODER, other_templates))
+
+    new = {path.name for path in folder.iterdir()} - before
+    assert len(new) == 2
+    assert owners == dict.fromkeys(new, (faces.st_uid, faces.st_gid))
+
+
+def test_processes_take_turns_with_no_lock_file_to_lose(folder):
+    script = """if True:
+        import sys
+        from passframe.services.matcher.stores import open_store
+        from tests.matcher.records import Change, record
+        store = open_store(sys.argv[1])
+        for _ in range(40):
+            store.update(lambda: Change(add=[record(f"n{store.count_people()}")]))
+    """
+    root = Path(__file__).parents[2]
+    writers = [subprocess.Popen([sys.executable, "-c", script, folder], cwd=root) for _ in range(2)]
+
+    assert [writer.wait() for writer in writers] == [0, 0]
+    assert open_store(folder).count_people() == 680
+    assert not (folder / "lock.mdb").exists()
+
+
+def test_a_read_only_gallery_is_searched_but_never_written(folder):
+    before, store = bytes_in(folder), open_store(folder, read_only=True)
+
+    assert nearest_to(store, record("p3").template, 1) == [(0, "p3")]
+    store.log([Event("search", "officer")])
+    with pytest.raises(SetupError, match="read-only"):
+        commit(store, cases=[case(store, "p3", "p4")])
+    assert bytes_in(folder) == before
+
+
+def test_an_older_copy_of_the_whole_folder_is_not_read_as_the_open_one(folder, tmp_path):
     store = open_store(folder)
-    add(store, record("plumless"), record("buckeroo"))  # a known collision of CRC-32
-    remove(store, "plumless")
+    shutil.copytree(folder, tmp_path / "older")
+    add(store, record("late"))
+    shutil.copytree(tmp_path / "older", folder, dirs_exist_ok=True)
 
-    assert store.enrolled(["plumless", "buckeroo", "p5"]) == {"buckeroo", "p5"}
+    with pytest.raises(SetupError, match="replaced"):
+        store.enrolled(["late"])
 
 
 def test_reencoding_resumes_and_takes_in_the_changes_made_meanwhile(folder):

@@ -5,3 +5,11 @@ to q'. By the triangle inequality |x - q| lies within |x - x'| + |q - q'| of |x'
 quickly. A row whose lower bound exceeds the upper bounds of K other people cannot be among the nearest K.
 The few rows that are left are ranked from their float32 templates.
 """
+
+from typing import Any, TypeAlias
+
+from numpy.typing import NDArray
+
+Integers: TypeAlias = NDArray[Any]
+
+NOBODY = -1  # in place of a person's number

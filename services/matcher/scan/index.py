@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from passframe.common.arrays import Floats
-from passframe.services.matcher.scan.kernels import SQUARE, TILE, Integers, quantise, scan
+from passframe.services.matcher.scan import NOBODY, Integers
+from passframe.services.matcher.scan.kernels import SQUARE, TILE, quantise, scan
 
-NOBODY = -1
 # Blocks are never moved, so growing copies nothing and disturbs no running scan.
 _BLOCK_BYTES = 16 * 2**20
+_NO_END = 2**32 - 1
 
 
 class _Block:
@@ -66,11 +67,12 @@ class ScanIndex:
                 block.remove(rows.astype(np.uint32))
 
     def shortlist(
-        self, probes: Floats, top: int, partitions: Sequence[int], left_out: Integers
+        self, probes: Floats, top: int, partitions: Sequence[int], left_out: Integers, end: int = _NO_END
     ) -> list[Integers]:
         """For each probe, rows that include the nearest photo of each of its `top` nearest people.
 
-        Everyone who ties with the last is included. Probe p never finds the person left_out[p].
+        Everyone who ties with the last is included. Probe p never finds the person left_out[p]. Rows
+        from `end` on are ignored.
         """
         blocks = [block for partition in partitions for block in self._partitions[partition]]
         if not blocks:
@@ -79,8 +81,9 @@ class ScanIndex:
         bounds, holders = np.full((len(probes), top), np.inf), np.full((len(probes), top), NOBODY)
         found = []
         for block in blocks:
+            count = int(block.rows[: block.count].searchsorted(np.uint32(end)))
             asker, at, lower = scan(
-                block.codes, block.facts, block.people, block.count, codes, facts, left_out, bounds, holders
+                block.codes, block.facts, block.people, count, codes, facts, left_out, bounds, holders
             )
             found.append((asker, block.rows[at], lower))
         asker, rows, lower = (np.concatenate(column) for column in zip(*found, strict=True))

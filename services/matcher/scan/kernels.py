@@ -2,18 +2,17 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic
-from numpy.typing import NDArray
 
 from passframe.common.arrays import Floats
+from passframe.services.matcher.scan import Integers
 
-Integers: TypeAlias = NDArray[Any]
 Kernel = TypeVar("Kernel", bound=Callable[..., object])
 
 # Codes lie as [tile][pair of dimensions][row of the tile][2]. One multiply-add instruction then serves 16

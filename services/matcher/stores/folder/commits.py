@@ -1,0 +1,76 @@
+"""Keeps the commit record twice: in LMDB, which commits it, and in the seal, which is written afterwards.
+
+Readers read only the seal, and take no lock. A writer first compares the two, since a database that is behind
+its seal has been put back or damaged, and would have it cut off acknowledged records.
+"""
+
+from contextlib import suppress
+
+from passframe.services.matcher.stores.errors import damaged, moved
+from passframe.services.matcher.stores.folder import database
+from passframe.services.matcher.stores.folder.files import DATABASE, SEAL, Files, UnreadableError
+from passframe.services.matcher.stores.folder.state import State, state_in
+
+
+def read_seal(files: Files) -> State | None:
+    with suppress(UnreadableError):
+        return state_in(files.read(SEAL))
+    return None
+
+
+def write_seal(files: Files, state: State, durably: bool) -> None:
+    with files.changing(SEAL, durably) as file:
+        file.write(state.line())
+
+
+def read_database(files: Files) -> State:
+    if (state := state_in(database.read_meta(files)[1])) is None:
+        raise damaged(DATABASE)
+    return state
+
+
+class Commits:
+    def __init__(self, files: Files, writable: bool) -> None:
+        self._files, self._writable = files, writable
+        self._latest: State | None = None
+        self._checked: tuple[bytes, State] | None = None  # the database's bytes when they were last sound
+
+    def sealed(self) -> State:
+        """At least the last acknowledged state. It raises while the seal is being written."""
+        latest, state = self._latest, read_seal(self._files)
+        if not (state and latest and continues(latest, state)):
+            raise UnreadableError(SEAL)
+        self._latest = state
+        return state
+
+    def committed(self) -> tuple[State, bool]:
+        """The database's state, and whether a whole seal bears it out. The caller holds the lock."""
+        sealed = read_seal(self._files)
+        if self._latest and not sealed and self._files.size(DATABASE) < 0:
+            raise moved()
+        state = self._in_database()
+        if sealed and not continues(sealed, state):
+            raise damaged(DATABASE)
+        if self._latest and not continues(self._latest, state):
+            raise moved()
+        if sealed and sealed != state and self._writable:  # a writer died between the two
+            write_seal(self._files, state, durably=False)
+        self._latest = state
+        return state, sealed is not None
+
+    def commit(self, state: State) -> None:
+        state.commits += 1
+        database.write_state(self._files, state)
+        self._checked = self._files.read(DATABASE), state
+        write_seal(self._files, state, durably=False)  # a seal may lag, but never lead
+        self._latest = state
+
+    def _in_database(self) -> State:
+        content = self._files.read(DATABASE)
+        if self._checked is None or self._checked[0] != content:
+            self._checked = content, read_database(self._files)
+        return self._checked[1]
+
+
+def continues(earlier: State, later: State) -> bool:
+    return earlier.identity == later.identity and earlier.commits <= later.commits

@@ -1,0 +1,141 @@
+"""Reads and durable writes of a gallery's files, and the lock on its folder."""
+
+import errno
+import fcntl
+import os
+import re
+import shutil
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+import lmdb
+
+from passframe.common.errors import ExhaustedError, SetupError
+
+DATABASE, NEW_DATABASE, SEAL, FACES = "data.mdb", "new-data.mdb", "seal.bin", "faces.bin"
+_OWN_NAME = re.compile(
+    r"(data|new-data|lock)\.mdb"
+    r"|(seal|faces|cases|journal|tombstones|id-hashes|(photo|case)-(rows|removals))\.bin"
+    r"|(templates|encoder)-[0-9a-f]{16}\.bin"
+)
+_FULL_BELOW_BYTES = 2**20  # LMDB reports a short write as an input/output error, so ask the disk
+
+
+class UnreadableError(Exception):
+    """The named file's bytes are not what was committed: erased a moment ago, or damaged."""
+
+
+class Files:
+    """Whoever writes must hold the lock."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._threads = threading.RLock()
+        self._holding = False
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """It is on the folder itself. LMDB's lock needs a removable file, and unique process ids."""
+        with self._threads:
+            if self._holding:
+                yield
+                return
+            with self._folder_descriptor() as descriptor:
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+                self._holding = True
+                try:
+                    yield
+                finally:
+                    self._holding = False
+                    fcntl.flock(descriptor, fcntl.LOCK_UN)  # a forked child may share the descriptor
+
+    def path(self, name: str) -> str:
+        return f"{self.folder}/{name}"  # not a Path, since every search pays for this
+
+    def names(self) -> tuple[set[str], set[str]]:
+        """Of the gallery's own files, and of anything else in the folder."""
+        names = set(os.listdir(self.folder))  # noqa: PTH208 (every write pays for this)
+        own = set(filter(_OWN_NAME.fullmatch, names))
+        return own, names - own
+
+    def size(self, name: str) -> int:
+        """-1 if it is missing."""
+        try:
+            return os.stat(self.path(name)).st_size  # noqa: PTH116
+        except (FileNotFoundError, NotADirectoryError):
+            return -1
+
+    def open(self, name: str, buffering: int = 0) -> BinaryIO:
+        try:
+            return open(self.path(name), "rb", buffering)  # noqa: PTH123
+        except FileNotFoundError:
+            raise UnreadableError(name) from None
+
+    def read(self, name: str) -> bytes:
+        with self.open(name) as file:
+            return file.read()
+
+    def create(self, name: str) -> None:
+        """A file that exists keeps its bytes. One that root makes belongs to the gallery's owner."""
+        path, model = self.folder / name, self.folder / FACES
+        owner = (model if model.exists() else self.folder).stat()
+        path.touch(0o600)
+        if os.geteuid() == 0:
+            with suppress(PermissionError):  # in a container, root may lack the right
+                os.chown(path, owner.st_uid, owner.st_gid)
+
+    def remove(self, *names: str) -> None:
+        for name in names:
+            (self.folder / name).unlink(missing_ok=True)
+        self.sync()
+
+    def write(self, name: str, pieces: Iterable[tuple[int, bytes]]) -> None:
+        with self.changing(name) as file:
+            for offset, content in pieces:
+                file.seek(offset)
+                file.write(content)
+
+    @contextmanager
+    def changing(self, name: str, durably: bool = True) -> Iterator[BinaryIO]:
+        with open(self.path(name), "r+b") as file:  # noqa: PTH123
+            yield file
+            file.flush()
+            if durably:
+                os.fsync(file.fileno())
+
+    def sync(self) -> None:
+        """Make the folder's list of files durable."""
+        with self._folder_descriptor() as descriptor:
+            os.fsync(descriptor)
+
+    @contextmanager
+    def clear_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (lmdb.Error, OSError) as error:
+            if self._is_full(error):
+                cause = "The gallery's disk is full. Everything that was acknowledged is safe."
+                remedy = "Free some space, then repeat the request."
+                raise ExhaustedError("DISK_FULL", cause, remedy) from error
+            raise unusable(error) from error
+
+    def _is_full(self, error: Exception) -> bool:
+        if isinstance(error, OSError):
+            return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        return isinstance(error, lmdb.DiskError) or shutil.disk_usage(self.folder).free < _FULL_BELOW_BYTES
+
+    @contextmanager
+    def _folder_descriptor(self) -> Iterator[int]:
+        descriptor = os.open(self.folder, os.O_RDONLY)
+        try:
+            yield descriptor
+        finally:
+            os.close(descriptor)
+
+
+def unusable(error: Exception) -> SetupError:
+    cause = f"The gallery's folder cannot be used: {getattr(error, 'strerror', error)}."
+    return SetupError("GALLERY_UNUSABLE", cause, "Check its path, disk, owner and permissions.")

@@ -1,0 +1,1 @@
+"""A gallery in Milvus, which any number of matchers may share, as docs/milvus.md lays it out."""

@@ -1,0 +1,69 @@
+"""A collection used as a sorted map from keys to texts. Keys are plain ASCII, in parts joined by hyphens."""
+
+import json
+from collections.abc import Iterable, Mapping
+
+from passframe.services.matcher.stores.milvus.connection import MAX_TEXT, Connection, DataType, MilvusClient
+
+_KEYS_AT_ONCE = 400  # of the largest texts, well under Milvus's 100 MiB for an answer
+_RANGE_AT_ONCE = 1500  # likewise, just under
+
+
+class Texts:
+    def __init__(self, connection: Connection, suffix: str) -> None:
+        self._connection, self.name = connection, f"{connection.gallery}_{suffix}"
+
+    def exists(self) -> bool:
+        return bool(self._connection.call("has_collection", self.name))
+
+    def create(self) -> None:
+        schema = MilvusClient.create_schema()
+        schema.add_field("key", DataType.VARCHAR, max_length=200, is_primary=True)
+        schema.add_field("piece", DataType.VARCHAR, max_length=MAX_TEXT)
+        schema.add_field("unused", DataType.FLOAT_VECTOR, dim=2)  # Milvus wants a vector in every collection
+        self._connection.create(self.name, schema, {})
+
+    def load(self) -> None:
+        self._connection.load(self.name, "unused")
+
+    def get(self, keys: Iterable[str]) -> dict[str, str]:
+        """Of those that exist."""
+        wanted, found = sorted(set(keys)), dict[str, str]()
+        for start in range(0, len(wanted), _KEYS_AT_ONCE):
+            found |= self._where(f"key in {json.dumps(wanted[start : start + _KEYS_AT_ONCE])}")
+        return found
+
+    def under(self, prefix: str) -> dict[str, str]:
+        """Those whose keys are the prefix, a hyphen and more."""
+        return self.between(f"{prefix}-", f"{prefix}.")
+
+    def between(self, after: str, before: str) -> dict[str, str]:
+        """In the order of their keys. With `iterator`, Milvus gives the least ones."""
+        found: dict[str, str] = {}
+        while True:
+            page = self._where(_between(after, before), limit=_RANGE_AT_ONCE, iterator="True")
+            found |= page
+            if len(page) < _RANGE_AT_ONCE:
+                return found
+            after = max(page)
+
+    def first_under(self, prefix: str, count: int) -> dict[str, str]:
+        return self._where(_between(f"{prefix}-", f"{prefix}."), limit=count, iterator="True")
+
+    def count_under(self, prefix: str) -> int:
+        return self._connection.count(self.name, _between(f"{prefix}-", f"{prefix}."))
+
+    def put(self, texts: Mapping[str, str]) -> None:
+        rows = [{"key": key, "piece": text, "unused": [0.0, 0.0]} for key, text in texts.items()]
+        self._connection.upsert(self.name, rows)
+
+    def delete(self, keys: Iterable[str]) -> None:
+        self._connection.delete(self.name, list(keys))
+
+    def _where(self, condition: str, **options: object) -> dict[str, str]:
+        rows = self._connection.query(self.name, condition, ["key", "piece"], **options)
+        return dict(sorted((row["key"], row["piece"]) for row in rows))
+
+
+def _between(after: str, before: str) -> str:
+    return f'key > "{after}" and key < "{before}"'
