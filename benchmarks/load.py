@@ -5,7 +5,9 @@ import itertools
 import random
 import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from http.client import HTTPConnection
 
 import grpc
 from grpc_health.v1 import health_pb2, health_pb2_grpc
@@ -15,7 +17,7 @@ from passframe.v1.analyzer_pb2 import AnalyzeRequest
 from passframe.v1.detector_pb2 import DetectRequest
 from passframe.v1.matcher_pb2 import IF_ENROLLED_REPLACE, DeleteRequest, EnrollRequest, IdentifyRequest
 
-DEADLINE_SECONDS = 30
+_HTTP_CODES = {200: "OK", 400: "INVALID_ARGUMENT", 429: "RESOURCE_EXHAUSTED"}
 PEOPLE = 100  # the gallery stops growing here, so that any growth in memory is a leak
 
 
@@ -30,7 +32,8 @@ class Answer:
 class Caller:
     """Each call takes the next photo. A refused call is not repeated."""
 
-    def __init__(self, addresses: Mapping[str, str], photos: Sequence[bytes]) -> None:
+    def __init__(self, addresses: Mapping[str, str], photos: Sequence[bytes], deadline: float = 30) -> None:
+        self._addresses, self._deadline = addresses, deadline
         options = [("grpc.max_receive_message_length", -1)]
         self._channels = {name: grpc.aio.insecure_channel(at, options) for name, at in addresses.items()}
         self._photos, self._enrolments = itertools.cycle(photos), itertools.count()
@@ -51,16 +54,29 @@ class Caller:
         return EnrollRequest(id=str(number % PEOPLE), photo=novel, if_enrolled=IF_ENROLLED_REPLACE)
 
     async def call(self, method: str, token: str | None) -> Answer:
-        send, request = self._methods[method]
+        """`method` is a gRPC method's name, or "HTTP" for a check through the page."""
         headers = [("authorization", f"Bearer {token}")] if token else []
+        if method == "HTTP":
+            return await _timed(method, asyncio.to_thread(self._post, next(self._photos), dict(headers)))
+        send, request = self._methods[method]
         return await _timed(
-            method, send(request(next(self._photos)), timeout=DEADLINE_SECONDS, metadata=headers)
+            method, send(request(next(self._photos)), timeout=self._deadline, metadata=headers)
         )
 
-    async def health(self, service: str, seconds: float) -> Answer:
+    def _post(self, photo: bytes, headers: dict[str, str]) -> str:
+        with closing(HTTPConnection(self._addresses["web"], timeout=self._deadline)) as connection:
+            try:
+                connection.request("POST", "/api/check?preview=true", photo, headers)
+                answer = connection.getresponse()
+                answer.read()
+            except OSError as error:
+                return type(error).__name__
+        return _HTTP_CODES.get(answer.status, f"HTTP {answer.status}")
+
+    async def health(self, service: str) -> Answer:
         async def ask() -> str:
             stub = health_pb2_grpc.HealthStub(self._channels[service])
-            answer = await stub.Check(health_pb2.HealthCheckRequest(), timeout=seconds)
+            answer = await stub.Check(health_pb2.HealthCheckRequest(), timeout=self._deadline)
             return str(health_pb2.HealthCheckResponse.ServingStatus.Name(answer.status))
 
         return await _timed(service, ask())
@@ -81,11 +97,13 @@ async def closed_loop(calls: Iterator[Awaitable[Answer]], callers: int, seconds:
     return answers
 
 
-async def open_loop(calls: Iterator[Awaitable[Answer]], rate: float, seconds: float) -> list[Answer]:
-    """Seeded Poisson arrivals, which do not slow down when the services do."""
+async def open_loop(
+    calls: Iterator[Awaitable[Answer]], rate: Callable[[], float], seconds: float
+) -> list[Answer]:
+    """Seeded Poisson arrivals, which wait for no answer."""
     due, gaps, sent = time.monotonic(), random.Random(0), []
     end = due + seconds
-    while (due := due + gaps.expovariate(rate)) < end:
+    while (due := due + gaps.expovariate(rate())) < end:
         await asyncio.sleep(due - time.monotonic())
         sent.append(asyncio.ensure_future(next(calls)))
     return await asyncio.gather(*sent)

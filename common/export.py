@@ -81,7 +81,7 @@ def checked_subject(subject: Subject | Mapping[str, object]) -> Subject:
         msgspec.json.encode(checked)  # a name typed in another encoding than the terminal's is no text
     except (msgspec.ValidationError, UnicodeError) as error:
         cause = f"The personal fields cannot be used: {str(error)[:200]}."
-        raise BadInputError("BAD_SUBJECT", cause, "See docs/records.md for the values.") from error
+        raise BadInputError("BAD_SUBJECT", cause, "`passframe export --help` lists the values.") from error
     if checked.height_cm is not None and not 1 <= checked.height_cm <= _MAX_HEIGHT_CM:
         cause = f"The height is outside 1 to {_MAX_HEIGHT_CM} cm."
         raise BadInputError("BAD_SUBJECT", cause, "Give it in centimetres.")

@@ -1,11 +1,22 @@
 """What passframe's own processes need to know and to set."""
 
 import os
+import sys
 import warnings
 from typing import TYPE_CHECKING
 
+from passframe.common.errors import SetupError
+
 if TYPE_CHECKING:
     import psutil
+
+
+def require_supported_platform() -> None:
+    """Galleries, servers and workers all need POSIX. On other systems pip itself finds no wheels."""
+    if sys.platform.startswith(("win", "cygwin")):
+        cause = "passframe runs on Linux and on macOS with Apple silicon, but not on Windows itself."
+        remedy = "Install it under WSL 2, or run its containers and call them over HTTP or gRPC."
+        raise SetupError("UNSUPPORTED_PLATFORM", cause, remedy)
 
 
 def core_count() -> int:

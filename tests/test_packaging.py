@@ -1,7 +1,9 @@
 """The product as users get it: a wheel, a git URL, and the demo."""
 
+import ast
 import json
 import os
+import re
 import subprocess
 import sys
 import tomllib
@@ -9,7 +11,10 @@ from pathlib import Path
 
 import pytest
 
+import passframe
+from passframe.common.errors import SetupError
 from tests.support import encoded, hopper, lacking, program
+from tests.support import run as run_command
 
 ROOT = Path(__file__).parent.parent
 
@@ -55,6 +60,9 @@ def test_an_install_outside_the_checkout_checks_enrols_and_identifies(source, tm
         return json.loads(run(sys.executable, "-S", "-m", "passframe", *arguments, "--json", **outside))
 
     assert {path.name.partition("-")[0] for path in site.iterdir()} == {"passframe", "bin"}
+    protos = Path(run(sys.executable, "-S", "-m", "passframe", "protos", **outside).strip())
+    assert site in protos.parents
+    assert (protos / "passframe/v1/face.proto").read_text().startswith(("//", "syntax"))
     assert passframe("check", "grace.jpg")["face"]
     passframe("enroll", "grace.jpg", "--gallery", "gallery")
     assert passframe("identify", "grace.jpg", "--gallery", "gallery")["candidates"][0]["id"] == "grace"
@@ -65,3 +73,23 @@ def test_the_demo_finds_its_duplicate_and_writes_the_tokens(tmp_path):
 
     assert ["final", "match", "hopper"] in [line.split()[:3] for line in printed.splitlines()]
     assert len(list(tmp_path.glob("out/demo/*-token.jpg"))) == 2
+
+
+def test_no_message_points_at_a_file_that_the_wheel_lacks():
+    only_in_the_repository = re.compile(r"\b(docs|examples|deploy|docker|training)/|\w\.md\b|`make ")
+    pointing = []
+    for file in (file for root in ("common", "services", "src") for file in (ROOT / root).rglob("*.py")):
+        nodes = list(ast.walk(ast.parse(file.read_text())))
+        docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+        texts = (node.value for node in nodes if isinstance(node, ast.Constant) and node not in docstrings)
+        pointing += [text for text in texts if isinstance(text, str) and only_in_the_repository.search(text)]
+
+    assert not pointing
+
+
+def test_windows_is_told_what_is_supported(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+
+    assert "WSL" in run_command("profiles").stderr
+    with pytest.raises(SetupError, match="WSL"):
+        passframe.check  # noqa: B018

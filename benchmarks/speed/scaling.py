@@ -11,9 +11,9 @@ from contextlib import contextmanager
 import psutil
 
 from benchmarks.load import Caller, closed_loop
+from benchmarks.servers import Served
 from benchmarks.speed.inputs import PAPERS_GALLERY, Inputs
 from benchmarks.speed.timing import cli, command, heading, row
-from tests.servers import Served
 
 _BATCH, _LONG_BATCH, _SECONDS = 1500, 10_000, 10
 

@@ -18,6 +18,7 @@ from passframe.common.photo.colour import srgb_pixels, stated_colours
 from passframe.common.photo.headers import JPEG_START, is_pdf, not_an_image, open_image
 from passframe.common.photo.limits import MAX_PIXELS, check_byte_count, check_pixel_count, too_many_pixels
 from passframe.common.view import View
+from passframe.common.workers.limits import decoding_limit
 
 # What Pillow, libheif and PDFium raise for damaged files.
 _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, ArithmeticError, TypeError, LookupError)
@@ -44,7 +45,7 @@ def decode(photo: Photo, long_side: float | None = None) -> tuple[Source, View]:
     if not isinstance(photo, bytes):
         return _from_array(photo)
     check_byte_count(len(photo))
-    with _clear_errors(photo):
+    with decoding_limit(len(photo)), _clear_errors(photo):
         return _from_pdf(photo, long_side) if is_pdf(photo) else _from_file(photo, long_side)
 
 

@@ -10,6 +10,7 @@ from passframe.common.detection import Photo
 from passframe.common.photo import check_byte_count, open_image
 from passframe.common.record import Declared, RecordFormat
 from passframe.common.records.contents import Contents, RecordImage, clear_errors
+from passframe.common.workers.limits import decoding_limit
 
 _LENGTH = rb"(?:[\x00-\x80]|\x81.|\x82.{2}|\x83.{3}|\x84.{4})"
 _XML_PROLOGUE = rb"(?:\xef\xbb\xbf)?(?>\s+|<\?.*?\?>|<!--.*?-->){0,16}+"
@@ -42,7 +43,7 @@ def read(photo: Photo) -> Contents:
     check_byte_count(len(photo))
     name, module = kind
     reader = importlib.import_module(f"{__name__}.{module}")
-    with clear_errors(name):
+    with decoding_limit(len(photo)), clear_errors(name):
         contents: Contents = reader.read(photo)
         if isinstance(image := contents.images[0].image, bytes):
             open_image(image)  # a record inside a record ends here

@@ -14,7 +14,11 @@ def refusal_for(error: Exception) -> PassframeError:
     if isinstance(error, PassframeError):
         return error
     if isinstance(error, DecodeError):
-        return BadInputError("BAD_REQUEST", "The request is not this method's message.", "Check the protos.")
+        return BadInputError(
+            "BAD_REQUEST",
+            "The request is not this method's message.",
+            "Build the client from `passframe protos`.",
+        )
     log("fault", logging.ERROR, error)
     return PassframeError("INTERNAL", "The service failed on this call.", "Give its operator the request id.")
 

@@ -8,11 +8,11 @@ import grpc
 from grpc_health.v1 import health, health_pb2_grpc
 from grpc_health.v1.health_pb2 import HealthCheckResponse
 from grpc_reflection.v1alpha import reflection
-from prometheus_client import disable_created_metrics
+from prometheus_client import Gauge, disable_created_metrics
 
 from passframe.common.serving.access import Access
 from passframe.common.serving.addresses import port_in_use
-from passframe.common.serving.client import MAX_MESSAGE_BYTES
+from passframe.common.serving.channels import MAX_MESSAGE_BYTES
 from passframe.common.serving.faults import refusal_for
 from passframe.common.serving.http_connections import GREETING_SECONDS, connections_per_port
 from passframe.common.serving.http_server import HttpServer
@@ -66,7 +66,9 @@ class Server:
         reflection.enable_server_reflection(names, self._server)
         self.address = access.address(self._bind(access.address(ports[0])))
         disable_created_metrics()  # type: ignore[no-untyped-call]
-        app = monitoring_app(servicer.registry, lambda: self._is_ready and not self._is_stopping)
+        serving = Gauge("passframe_serving", "1 while health says SERVING", registry=servicer.registry)
+        serving.set_function(self._is_serving)
+        app = monitoring_app(servicer.registry, self._is_serving, lambda: self._watching is not None)
         self._monitoring = HttpServer(app, access.host, ports[1])
         self._monitoring.start()
         self.metrics_address = self._monitoring.address
@@ -112,6 +114,9 @@ class Server:
         await self._server.stop(grace)
         await self._servicer.stop()
         await self._monitoring.stop(0)
+
+    def _is_serving(self) -> bool:
+        return self._is_ready and not self._is_stopping
 
     async def _watch_readiness(self) -> None:
         while True:

@@ -13,7 +13,7 @@ MEGABYTE = 10**6
 _DECODE_SECONDS_PER_MEGABYTE = 0.4
 # The rest of a job takes under a second, but a worker's first also loads, or even converts, its models.
 _JOB_OVER_DECODING = 10
-# The signals with which the kernel ends a worker when `decoding` or `counting` runs out.
+# The signals with which the kernel ends a worker when `decoding_limit` or `counting` runs out.
 OUT_OF_TIME = (signal.SIGPROF, signal.SIGVTALRM)
 
 
@@ -65,7 +65,7 @@ def counting(limits: Limits) -> Iterator[None]:
 
 
 @contextmanager
-def decoding(file_bytes: int) -> Iterator[None]:
+def decoding_limit(file_bytes: int) -> Iterator[None]:
     """Mark the reading of a caller's file, which has the tightest limit. Outside a worker it does nothing."""
     account = _account
     if account is None or account.is_decoding:

@@ -8,7 +8,7 @@ image:
 
 # Choose at least one, or the chart will not render.
 auth:
-  # A Secret whose key "tokens" holds one `TOKEN ROLE[,ROLE...]` a line.
+  # A Secret whose key "tokens" holds one `TOKEN ROLE[,ROLE...] [name=NAME]` a line.
   tokensSecret: ""
   # Callers need a certificate signed by ca.crt of tls.secret.
   mutualTls: false
@@ -25,11 +25,14 @@ drainDelay: 5
 grace: 20
 logLevel: info
 
+# Your office's own profiles, as NAME: TOML text. For example, --set-file profiles.ours=ours.toml.
+profiles: {}
+
 # The keys of `detector` hold for every service.
 detector:
   replicas: 2 # when autoscaling is off
   autoscaling: { enabled: true, minReplicas: 2, maxReplicas: 10, cpuPercent: 70 }
-  # Processes that work on photos; each can use a core. Raise the resources with it.
+  # Processes that work on photos; each can use a core and 1 GB. Raise the resources with it.
   workers: 2
   resources:
     requests: { cpu: 2, memory: 768Mi }
@@ -62,10 +65,13 @@ analyzer:
 matcher:
   replicas: 1 # more needs Milvus
   # The gallery's volume, about 16 kB a photo. It holds faces: choose a class that encrypts.
+  # An upgrade can raise the size, if the class allows expansion.
   volume: { size: 20Gi, storageClass: "" }
   milvus:
     # A Secret whose key "uri" names a Milvus gallery, with the key "token" if that needs one. It replaces the volume.
     secret: ""
+    # For a Milvus with a private CA: a Secret with ca.crt, and for `mutual` also tls.crt and tls.key.
+    tls: { secret: "", mutual: false }
     # NetworkPolicy egress rules that reach it.
     egress: []
   workers: 2

@@ -3,6 +3,8 @@
 import importlib
 from typing import TYPE_CHECKING
 
+from passframe.common.processes import require_supported_platform
+
 if TYPE_CHECKING:
     from passframe.api import check as check
     from passframe.api import crop as crop
@@ -60,6 +62,7 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'passframe' has no attribute {name!r}")
+    require_supported_platform()
     return getattr(importlib.import_module(f"passframe.{_HOMES[name]}"), name)
 
 

@@ -20,6 +20,19 @@ tests:
           - exp_labels: { severity: critical, job: passframe-matcher }
             exp_annotations: { summary: No replica of passframe-matcher answers. Read its log. }
 
+  - name: not serving only when no replica is
+    interval: 1m
+    input_series:
+      - { series: 'passframe_serving{job="a",instance="a"}', values: 0x40 }
+      - { series: 'passframe_serving{job="a",instance="b"}', values: 1x20 0x19 }
+    alert_rule_test:
+      - { alertname: PassframeNotServing, eval_time: 20m }
+      - alertname: PassframeNotServing
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: { severity: critical, job: a }
+            exp_annotations: { summary: a runs but cannot work. Its log gives the reason under not_serving. }
+
   - name: faults count, and callers' bad photos do not
     interval: 1m
     input_series:

@@ -8,6 +8,7 @@ IMAGES = "image.prefix=registry.example/passframe"
 TOKENS = "auth.tokensSecret=tokens"
 MUTUAL_TLS = "auth.mutualTls=true,tls.secret=tls"
 MILVUS = "matcher.replicas=3,matcher.milvus.secret=milvus,matcher.milvus.egress[0].ports[0].port=19530"
+MILVUS_TLS = "matcher.milvus.tls.secret=milvus-tls,matcher.milvus.tls.mutual=true"
 ISTIO = "auth.mesh=true,istio.enabled=true"
 MONITORING = "monitoring.serviceMonitor=true,monitoring.alerts=true,monitoring.dashboard=true"
 

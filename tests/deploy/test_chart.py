@@ -6,10 +6,12 @@ import pytest
 import yaml
 
 from passframe.cli.serve import serve
+from passframe.common.serving.server import LIVENESS
 from tests.deploy.charts import (
     IMAGES,
     ISTIO,
     MILVUS,
+    MILVUS_TLS,
     MONITORING,
     MUTUAL_TLS,
     TOKENS,
@@ -48,11 +50,11 @@ def test_an_unsafe_or_unworkable_choice_is_refused_with_its_remedy(settings, rem
 
 
 def test_every_variable_is_an_option_of_the_server():
-    objects = rendered(TOKENS, MUTUAL_TLS, MILVUS, "auth.mesh=true")
+    objects = rendered(TOKENS, MUTUAL_TLS, MILVUS, MILVUS_TLS, "auth.mesh=true", "profiles.ours=x")
     used = {name for container in containers(objects).values() for name in variables(container)}
 
     assert len(used) > 10
-    assert used - {option.envvar for option in serve.params} == {
+    assert used <= {option.envvar for option in serve.params} | {
         "PASSFRAME_MILVUS_TOKEN"
     }  # the store reads it
 
@@ -78,6 +80,37 @@ def test_probes_need_no_certificate(settings, service, page):
     for name, container in containers(rendered(*settings)).items():
         for probe in ("startupProbe", "readinessProbe", "livenessProbe"):
             assert (page if name == "web" else service) in container[probe]
+
+
+def test_a_failing_gallery_takes_a_pod_out_of_service_without_restarting_it():
+    plain = containers(rendered(TOKENS))["matcher"]
+    secured = containers(rendered(MUTUAL_TLS))["matcher"]
+
+    assert [plain[f"{probe}Probe"]["grpc"].get("service") for probe in ("readiness", "liveness")] == [
+        None,
+        LIVENESS,
+    ]
+    assert [secured[f"{probe}Probe"]["httpGet"]["path"] for probe in ("readiness", "liveness")] == [
+        "/health",
+        "/live",
+    ]
+
+
+def test_an_offices_own_sidecar_settings_keep_the_drain():
+    own = r"detector.podAnnotations.proxy\.istio\.io/config=concurrency: 4"
+    pod = rendered(ISTIO, own)["Deployment"]["detector"]["spec"]["template"]
+
+    config = yaml.safe_load(pod["metadata"]["annotations"]["proxy.istio.io/config"])
+    assert (config["concurrency"], config["terminationDrainDuration"]) == (4, "25s")
+
+
+def test_an_offices_profiles_and_milvus_certificates_reach_the_pods_that_need_them():
+    objects = rendered(TOKENS, MILVUS, MILVUS_TLS, 'profiles.ours=extends = "icao"')
+
+    assert objects["ConfigMap"]["profiles"]["data"] == {"ours.toml": 'extends = "icao"'}
+    for name, container in containers(objects).items():
+        path = variables(container)["PASSFRAME_MILVUS_KEY" if name == "matcher" else "PASSFRAME_PROFILES"]
+        assert any(path.startswith(mount["mountPath"]) for mount in container["volumeMounts"])
 
 
 def test_stateless_services_scale_and_the_matcher_keeps_a_volume():

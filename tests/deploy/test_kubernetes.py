@@ -1,6 +1,7 @@
 """The chart on a real API server. There is no node, so no pod runs."""
 
 import json
+import shlex
 import ssl
 import urllib.request
 from functools import partial
@@ -110,3 +111,48 @@ def test_a_release_installs_and_upgrades_from_tokens_to_mutual_tls(cluster):
     matcher = cluster("kubectl", "get", "statefulset", "live-passframe-matcher", "-oyaml").stdout
     assert "passframe-matcher:next" in matcher
     assert "PASSFRAME_TLS_CLIENT_CA" in matcher
+
+
+@pytest.fixture(scope="module")
+def growable(cluster):
+    """The settings for a volume whose class allows expansion."""
+    kind = {"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "metadata": {"name": "growable"}}
+    details = {"provisioner": "storage.example", "allowVolumeExpansion": True}
+    cluster("kubectl", "create", "-f-", input=json.dumps(kind | details))
+    return f"--set={IMAGES},{TOKENS},matcher.volume.storageClass=growable"
+
+
+def bind(cluster, claim):
+    """As a provisioner would. Only a bound claim can grow."""
+    cluster("kubectl", "patch", "pvc", claim, "--subresource=status", '--patch={"status":{"phase":"Bound"}}')
+
+
+def size_of(cluster, claim):
+    return cluster("kubectl", "get", "pvc", claim, "-ojsonpath={.spec.resources.requests.storage}").stdout
+
+
+def test_an_upgrade_grows_the_gallerys_volume_and_uninstalling_keeps_it(cluster, growable):
+    claim = "gallery-grown-passframe-matcher-0"
+    cluster("helm", "install", "grown", CHART, growable, "--set=matcher.volume.size=5Gi")
+    bind(cluster, claim)
+
+    cluster("helm", "upgrade", "grown", CHART, growable, "--set=matcher.volume.size=50Gi")
+    cluster("helm", "uninstall", "grown")
+
+    assert size_of(cluster, claim) == "50Gi"
+
+
+def test_a_claim_that_the_chart_did_not_make_is_kept_and_grows_by_the_printed_command(cluster, growable):
+    settings = TOKENS, "matcher.volume.storageClass=growable"
+    [claim] = rendered(*settings, release="old")["PersistentVolumeClaim"].values()
+    name = claim["metadata"]["name"]
+    cluster("kubectl", "create", "-f-", input=json.dumps(claim))
+    bind(cluster, name)
+    cluster("helm", "install", "old", CHART, growable)
+    larger = "helm", "upgrade", "old", CHART, growable, "--set=matcher.volume.size=50Gi"
+
+    advice = cluster(*larger, status=1).stderr
+    cluster(*shlex.split(advice.partition("first run: ")[2].splitlines()[0]))
+    cluster(*larger)
+
+    assert size_of(cluster, name) == "50Gi"

@@ -5,7 +5,7 @@ import signal
 import time
 
 from passframe.common.errors import BadInputError, SetupError
-from passframe.common.workers.limits import decoding
+from passframe.common.workers.limits import decoding_limit
 
 _kept = []
 
@@ -19,13 +19,13 @@ def spin(seconds):
 
 def decode_for(seconds, file_bytes=0, times=1):
     for _ in range(times):
-        with decoding(file_bytes):
+        with decoding_limit(file_bytes):
             spin(seconds)
     return "done"
 
 
 def wait_while_decoding(seconds):
-    with decoding(0):
+    with decoding_limit(0):
         time.sleep(seconds)
     return "done"
 

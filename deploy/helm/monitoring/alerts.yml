@@ -13,6 +13,13 @@ groups:
         annotations:
           summary: "No replica of {{ $labels.job }} answers. Read its log."
 
+      - alert: PassframeNotServing
+        expr: max by (namespace, job) (passframe_serving) == 0
+        for: 10m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.job }} runs but cannot work. Its log gives the reason under not_serving."
+
       - alert: PassframeFaults
         expr: >-
           sum by (namespace, job) (rate(passframe_requests_total{code=~"INTERNAL|UNKNOWN|UNAVAILABLE|FAILED_PRECONDITION"}[5m]))

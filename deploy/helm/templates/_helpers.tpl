@@ -32,6 +32,7 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
   "autoscaled" $autoscaled
   "mostReplicas" (ternary (dig "autoscaling" "maxReplicas" 0 $values) $values.replicas $autoscaled)
   "hasVolume" (and (eq $component "matcher") (not $.Values.matcher.milvus.secret))
+  "hasProfiles" (and (ne $component "matcher") (not (empty $.Values.profiles)))
   "values" $values) }}
 {{- end }}
 {{- toYaml $services }}
@@ -41,4 +42,13 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 metadata:
   name: {{ .name }}
   labels: {{- toYaml .labels | nindent 4 }}
+{{- end }}
+
+{{/* The spec of a claim. It takes a size and a storageClass. */}}
+{{- define "passframe.claim" -}}
+accessModes: [ReadWriteOnce]
+{{- with .storageClass }}
+storageClassName: {{ quote . }}
+{{- end }}
+resources: { requests: { storage: {{ .size }} } }
 {{- end }}

@@ -2,18 +2,25 @@
 {{- define "passframe.pod" -}}
 {{- $ := first . }}
 {{- $service := last . }}
-{{- $values := $service.values -}}
+{{- $values := $service.values }}
+{{- $milvusTls := dig "milvus" "tls" "secret" "" $values -}}
 metadata:
   labels:
     {{- toYaml $service.labels | nindent 4 }}
     {{- if $.Values.istio.enabled }}
     sidecar.istio.io/inject: "true"
     {{- end }}
-  {{- $annotations := $values.podAnnotations }}
+  {{- $annotations := deepCopy ($values.podAnnotations | default dict) }}
+  {{- if $service.hasProfiles }}
+  {{- /* Profiles are read at start, so a change must replace the pods. */}}
+  {{- $_ := set $annotations "checksum/profiles" (toJson $.Values.profiles | sha256sum) }}
+  {{- end }}
   {{- if $.Values.istio.enabled }}
   {{- /* The sidecar must outlast the drain: by default it stops after 5 seconds. */}}
-  {{- $proxy := printf "{holdApplicationUntilProxyStarts: true, terminationDrainDuration: %ds}" (add $.Values.drainDelay $.Values.grace) }}
-  {{- $annotations = merge $annotations (dict "proxy.istio.io/config" $proxy) }}
+  {{- $proxy := dict "holdApplicationUntilProxyStarts" true "terminationDrainDuration" (printf "%ds" (add $.Values.drainDelay $.Values.grace)) }}
+  {{- $own := get $annotations "proxy.istio.io/config" | fromYaml }}
+  {{- if $own.Error }}{{ fail "The annotation proxy.istio.io/config is not a YAML mapping." }}{{ end }}
+  {{- $_ := set $annotations "proxy.istio.io/config" (mergeOverwrite $proxy $own | toJson) }}
   {{- end }}
   annotations: {{- toYaml $annotations | nindent 4 }}
 spec:
@@ -49,11 +56,12 @@ spec:
         {{- with $service.metricsPort }}
         - { name: metrics, containerPort: {{ . }} }
         {{- end }}
-      {{- $probe := include "passframe.probe" . | trim }}
+      {{- $ready := include "passframe.probe" (list $ false $service) | trim }}
+      {{- $alive := include "passframe.probe" (list $ true $service) | trim }}
       # Ten minutes, for a large gallery to load.
-      startupProbe: { {{ $probe }}, periodSeconds: 2, timeoutSeconds: 2, failureThreshold: 300 }
-      readinessProbe: { {{ $probe }}, periodSeconds: 5, timeoutSeconds: 3, failureThreshold: 3 }
-      livenessProbe: { {{ $probe }}, periodSeconds: 10, timeoutSeconds: 5, failureThreshold: 6 }
+      startupProbe: { {{ $alive }}, periodSeconds: 2, timeoutSeconds: 2, failureThreshold: 300 }
+      readinessProbe: { {{ $ready }}, periodSeconds: 5, timeoutSeconds: 3, failureThreshold: 3 }
+      livenessProbe: { {{ $alive }}, periodSeconds: 10, timeoutSeconds: 5, failureThreshold: 6 }
       resources: {{- toYaml $values.resources | nindent 8 }}
       securityContext:
         readOnlyRootFilesystem: true
@@ -70,23 +78,36 @@ spec:
         {{- if $.Values.tls.secret }}
         - { name: tls, mountPath: /etc/passframe/tls, readOnly: true }
         {{- end }}
+        {{- if $service.hasProfiles }}
+        - { name: profiles, mountPath: /etc/passframe/profiles, readOnly: true }
+        {{- end }}
+        {{- if $milvusTls }}
+        - { name: milvus-tls, mountPath: /etc/passframe/milvus-tls, readOnly: true }
+        {{- end }}
   volumes:
+    {{- if $service.hasProfiles }}
+    - { name: profiles, configMap: { name: {{ include "passframe.prefix" $ }}-profiles } }
+    {{- end }}
     - { name: tmp, emptyDir: { medium: Memory, sizeLimit: 512Mi } }
-    {{- range $volume, $secret := dict "tokens" $.Values.auth.tokensSecret "tls" $.Values.tls.secret }}
+    {{- range $volume, $secret := dict "tokens" $.Values.auth.tokensSecret "tls" $.Values.tls.secret "milvus-tls" $milvusTls }}
     {{- if $secret }}
     - { name: {{ $volume }}, secret: { secretName: {{ quote $secret }}, defaultMode: 0440 } }
     {{- end }}
     {{- end }}
 {{- end }}
 
-{{/* Kubelet's gRPC probe holds no certificate, so under TLS the metrics port answers for the service. */}}
+{{/*
+It takes (list $ ALIVE SERVICE). A pod whose gallery fails is alive but not ready: a restart would not help.
+Kubelet's gRPC probe holds no certificate, so under TLS the metrics port answers for the service.
+*/}}
 {{- define "passframe.probe" -}}
 {{- $ := first . }}
 {{- $service := last . }}
+{{- $alive := index . 1 }}
 {{- if and $service.metricsPort $.Values.tls.secret }}
-httpGet: { path: /health, port: metrics }
+httpGet: { path: {{ ternary "/live" "/health" $alive }}, port: metrics }
 {{- else if $service.metricsPort }}
-grpc: { port: {{ $service.port }} }
+grpc: { port: {{ $service.port }}{{ if $alive }}, service: liveness{{ end }} }
 {{- else if $.Values.auth.mutualTls }}
 tcpSocket: { port: http }
 {{- else }}
@@ -122,6 +143,16 @@ httpGet: { path: /health, port: http, scheme: {{ if $.Values.tls.secret }}HTTPS{
 {{- end }}
 {{- if $.Values.auth.mesh }}
 {{- $_ := set $env "PASSFRAME_MESH_AUTH" "true" }}
+{{- end }}
+{{- if $service.hasProfiles }}
+{{- $_ := set $env "PASSFRAME_PROFILES" "/etc/passframe/profiles" }}
+{{- end }}
+{{- if dig "milvus" "tls" "secret" "" $service.values }}
+{{- $_ := set $env "PASSFRAME_MILVUS_CA" "/etc/passframe/milvus-tls/ca.crt" }}
+{{- if $service.values.milvus.tls.mutual }}
+{{- $_ := set $env "PASSFRAME_MILVUS_CERT" "/etc/passframe/milvus-tls/tls.crt" }}
+{{- $_ := set $env "PASSFRAME_MILVUS_KEY" "/etc/passframe/milvus-tls/tls.key" }}
+{{- end }}
 {{- end }}
 {{- if eq $service.component "web" }}
 {{- $own := list $service.name (printf "%s.%s.svc" $service.name $.Release.Namespace) }}

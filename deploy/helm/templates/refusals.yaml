@@ -11,6 +11,9 @@
 {{- if and .istio.enabled .tls.secret }}
 {{- fail "Istio cannot balance or retry calls that are already encrypted: unset tls.secret." }}
 {{- end }}
+{{- if and .matcher.milvus.tls.mutual (not .matcher.milvus.tls.secret) }}
+{{- fail "matcher.milvus.tls.mutual needs certificates: set matcher.milvus.tls.secret." }}
+{{- end }}
 {{- if .matcher.autoscaling }}
 {{- fail "The matcher is not autoscaled: set matcher.replicas." }}
 {{- end }}

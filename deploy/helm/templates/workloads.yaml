@@ -16,15 +16,13 @@ spec:
     matchLabels: {{- toYaml .labels | nindent 6 }}
   {{- if .hasVolume }}
   serviceName: {{ .name }}-headless
-  # The claim outlives the release, so uninstalling loses no gallery.
+  # It only names the claim of gallery-claim.yaml. Its size must stay what it was at the first install.
+  {{- $live := lookup "apps/v1" "StatefulSet" $.Release.Namespace .name }}
+  {{- $size := "20Gi" }}
+  {{- if $live }}{{ $size = (first $live.spec.volumeClaimTemplates).spec.resources.requests.storage }}{{ end }}
   volumeClaimTemplates:
     - metadata: { name: gallery }
-      spec:
-        accessModes: [ReadWriteOnce]
-        {{- with .values.volume.storageClass }}
-        storageClassName: {{ quote . }}
-        {{- end }}
-        resources: { requests: { storage: {{ .values.volume.size }} } }
+      spec: {{- include "passframe.claim" (dict "size" $size "storageClass" .values.volume.storageClass) | nindent 8 }}
   {{- else }}
   strategy:
     rollingUpdate: { maxUnavailable: 0, maxSurge: 25% }

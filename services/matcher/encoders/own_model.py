@@ -23,7 +23,8 @@ def load(descriptor: Path) -> OnnxEncoder:
         model = path.read_bytes()
     except (ValueError, OSError) as error:
         cause = f"The descriptor {descriptor} cannot be used: {error}."
-        raise BadInputError("BAD_DESCRIPTOR", cause, "See docs/matching.md for its fields.") from error
+        remedy = f"It takes `model`, and an `[input]` table with {', '.join(Feed.__struct_fields__)}."
+        raise BadInputError("BAD_DESCRIPTOR", cause, remedy) from error
     recipe = Recipe(descriptor.stem, str(path), _sha256(model), described.input, Calibration())
     return _encoder(recipe, path, model)
 

@@ -1,5 +1,6 @@
 """`passframe crop`."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -46,12 +47,14 @@ def crop(
     from passframe import api
     from passframe.cli.findings import print_report
     from passframe.common.crop import FORMATS_BY_SUFFIX
+    from passframe.common.workers.batch import run_one
     from passframe.report_json import report_json
 
     if (kind := FORMATS_BY_SUFFIX.get(output.suffix.lower())) is None:
         raise click.BadParameter("the name must end in .jpg, .jpeg or .png", param_hint="--output")
     options.refuse_overwriting(photo, output)
-    result = api.crop(
+    job = partial(
+        api.crop,
         photo,
         profile,
         format=kind,
@@ -63,6 +66,7 @@ def crop(
         model_dir=model_dir,
         detector=detector,
     )
+    result = run_one(job)
     refused = strict and result.verdict != "pass"
     if not refused:
         result.save(output)

@@ -1,5 +1,6 @@
 """`passframe export`."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
@@ -72,12 +73,14 @@ def export(
     from passframe import records_api
     from passframe.cli.findings import print_report
     from passframe.cli.paths import holds_image
+    from passframe.common.workers.batch import run_one
     from passframe.report_json import report_json
 
     options.refuse_overwriting(photo, output)
     if output.is_file() and holds_image(output):
         raise click.UsageError(f"{output} is a photo. Choose another name, to keep it.")
-    result = records_api.export(
+    job = partial(
+        records_api.export,
         photo,
         kind,
         profile,
@@ -91,6 +94,7 @@ def export(
         model_dir=model_dir,
         detector=detector,
     )
+    result = run_one(job)
     refused = strict and result.verdict != "pass"
     if not refused:
         result.save(output)

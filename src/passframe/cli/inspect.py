@@ -1,5 +1,6 @@
 """`passframe inspect`."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -20,8 +21,9 @@ if TYPE_CHECKING:
 def inspect(file: str, as_json: bool, detector: "Remote | None") -> None:
     """Show what a record declares, beside the image that it holds."""
     from passframe import records_api
+    from passframe.common.workers.batch import run_one
 
-    inspection = records_api.inspect(file, detector=detector)
+    inspection = run_one(partial(records_api.inspect, file, detector=detector))
     if as_json:
         print_json({"file": file, **msgspec.to_builtins(inspection)})
         return

@@ -1,11 +1,13 @@
 """`passframe serve`."""
 
+import os
 from typing import Any
 
 import click
 
 from passframe.cli import options
 from passframe.cli.options import EXISTING_FILE, Decorator, setting
+from passframe.common.workers.limits import Limits
 
 _PORT = click.IntRange(0, 65535)
 _SERVICES = ("detector", "analyzer", "matcher", "web")
@@ -19,10 +21,23 @@ def _ports(name: str, grpc_port: int, metrics_port: int) -> Decorator:
     )
 
 
+def _variable(flag: str, **attributes: Any) -> Decorator:
+    """An option for a variable that the workers and the other commands read too."""
+
+    def export(context: click.Context, parameter: click.Parameter, value: object) -> None:
+        if value is not None:
+            os.environ[str(parameter.envvar)] = str(value)
+
+    return setting(flag, expose_value=False, callback=export, **attributes)
+
+
 @click.command()
 @click.argument("services", nargs=-1, type=click.Choice(_SERVICES), envvar="PASSFRAME_SERVICES")
 @setting("--gallery", metavar="DIR", help="The matcher's gallery.  [default: in the user's data folder]")
-@setting("--encoder", metavar="NAME", help="For a gallery that must be created.  [default: eigenface]")
+@setting("--encoder", metavar="NAME", help="For a gallery that must be created.  [default: resnet]")
+@_variable("--milvus-ca", type=EXISTING_FILE, help="The CA that signed Milvus's certificate.")
+@_variable("--milvus-cert", type=EXISTING_FILE, help="The certificate to show to Milvus.")
+@_variable("--milvus-key", type=EXISTING_FILE, help="Its private key.")
 @setting("--profiles", type=options.EXISTING_FOLDER, help="The office's own profiles, offered by name.")
 @setting("--host", default="127.0.0.1", help="Where to listen. Beyond loopback, callers must authenticate.")
 @_ports("detector", 50051, 9101)
@@ -38,6 +53,13 @@ def _ports(name: str, grpc_port: int, metrics_port: int) -> Decorator:
 @setting("--mesh-auth", is_flag=True, help="State that a service mesh authenticates callers.")
 @options.credentials
 @setting("--workers", type=click.IntRange(1), help="Processes that work on photos.  [default: the cores]")
+@_variable(
+    "--decode-seconds",
+    type=float,
+    default=Limits.decode_seconds,
+    help="Processor time to decode a small file; a larger one gets more.",
+)
+@_variable("--worker-memory", type=float, default=Limits.memory_mb, help="Megabytes that a worker may use.")
 @setting("--queue", type=click.IntRange(0), default=16, help="Calls that may wait, for each worker.")
 @setting(
     "--drain-delay", type=click.FloatRange(0), default=0.0, help="Seconds to go on serving after SIGTERM."

@@ -39,7 +39,8 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             return msgspec.convert(dict(request.query_params), cls, strict=False)
         except msgspec.ValidationError as error:
             cause = f"The query cannot be used: {str(error)[:200]}."
-            raise BadInputError("BAD_QUERY", cause, "See docs/page.md for the options.") from None
+            remedy = f"The options are {', '.join(cls.__struct_fields__)}."
+            raise BadInputError("BAD_QUERY", cause, remedy) from None
 
 
 @dataclass(frozen=True)
