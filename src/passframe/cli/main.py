@@ -21,6 +21,7 @@ _COMMANDS = {
     "identify": "identify:identify",
     "verify": "verify:verify",
     "gallery": "gallery:gallery",
+    "dicom": "dicom:dicom",
     "basis": "basis:basis",
     "profiles": "profiles:profiles",
     "models": "models:models",
