@@ -18,6 +18,7 @@ from training.faults.canvas import LEVELS, before_wall, noisy, saturated, toned
 
 CHECKS = checks_in("light", "background", "image")
 MEASURES = [(name, measure) for name, check in CHECKS.items() for measure in check.measures]
+MEASURES.remove(("compression", "banding"))  # past its limit it gives way to `blocks`, which then decides
 
 
 def spoiled_photos():
@@ -52,6 +53,4 @@ def test_the_clean_portrait_is_held_by_none():
 
 @pytest.mark.parametrize(("check", "measure"), MEASURES)
 def test_a_measure_catches_some_fault(check, measure):
-    if (check, measure) == ("compression", "banding"):
-        return
     assert (check, measure) in caught()
