@@ -25,6 +25,7 @@ _COMMANDS = {
     "basis": "basis:basis",
     "profiles": "profiles:profiles",
     "models": "models:models",
+    "protos": "protos:protos",
     "serve": "serve:serve",
 }
 
@@ -42,10 +43,11 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         from passframe.cli.output import printable
-        from passframe.common.processes import prepare_process
+        from passframe.common.processes import prepare_process, require_supported_platform
 
         prepare_process()
         try:
+            require_supported_platform()
             return super().invoke(ctx)
         except PassframeError as error:
             message = f"{error} [{error.reason}]"
