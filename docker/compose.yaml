@@ -16,11 +16,13 @@ x-build: &build
 
 x-environment: &environment
   PASSFRAME_TOKENS_FILE: /run/secrets/tokens
+  PASSFRAME_PROFILES: /etc/passframe/profiles
   PASSFRAME_WORKERS: ${PASSFRAME_WORKERS:-2}
 
 x-service: &service
   <<: *confined
   secrets: [tokens]
+  volumes: [&profiles "./profiles:/etc/passframe/profiles:ro"]
   stop_grace_period: 30s # calls in progress get 20
 
 x-calls-detector: &calls-detector
@@ -49,7 +51,7 @@ services:
     <<: *calls-detector
     image: passframe-matcher:0.1.0
     build: { <<: *build, target: matcher }
-    volumes: ["gallery:/data"]
+    volumes: [*profiles, "gallery:/data"]
     ports: ["127.0.0.1:50053:50053"]
 
   web:
