@@ -39,6 +39,11 @@ PEOPLE = [f"<p{number:02}>" for number in range(30)]
 REFUSED = "refused"
 
 
+@pytest.fixture(autouse=True)
+def no_waiting_for_the_disk(monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda _: None)
+
+
 @pytest.fixture
 def folder(tmp_path):
     store = open_store(tmp_path / "gallery", ENCODER)
@@ -48,6 +53,7 @@ def folder(tmp_path):
     commit(store, cases=[case(store, *PEOPLE[at : at + 2], rank=at) for at in range(0, 12, 2)])
     commit(store, cases=[case(store, *PEOPLE[4:6], is_open=False)])
     remove(store, "<p03>", "<p11>")
+    store.log([Event("search", "officer", ("<p03>",))] * 2)
     return tmp_path / "gallery"
 
 
@@ -143,6 +149,7 @@ def test_no_flipped_bit_or_zeroed_sector_gives_a_wrong_answer_or_harms_another_r
     files, scratch, outcomes = bytes_in(folder), tmp_path / "trial", Counter()
     truth = answers(laid_out(files, scratch), scratch)
     _, photos, cases = salvaged(folder, scratch / "saved")
+    entries = open_store(folder).journal_length()
     for name, content in harms(files, random.Random(0)):
         gallery = laid_out(files | {name: content}, scratch)
 
@@ -152,6 +159,7 @@ def test_no_flipped_bit_or_zeroed_sector_gives_a_wrong_answer_or_harms_another_r
         assert found == {question: truth[question] for question in found}, name
         assert saved == photos - photos_hit(photos, files, name, content), name
         assert saved_cases == cases or (saved_cases < cases and name.startswith("case")), name
+        assert report.entries == entries or name == "journal.bin"
         assert report.damage or (found, saved, saved_cases) == (truth, photos, cases), name
         before = bytes_in(gallery)
         change = {"remove": ["<p20>"], "add": [record("<new>")]}
@@ -198,6 +206,21 @@ def test_an_older_database_is_not_trusted_just_because_its_seal_is_gone(folder):
 
     (folder / "seal.bin").unlink()
     (folder / "data.mdb").write_bytes(older)
+    assert unless_refused(open_store, folder) is REFUSED
+
+
+def test_searches_stay_in_the_journal_though_a_power_cut_takes_the_seal_back(folder):
+    older = (folder / "seal.bin").read_bytes()
+    open_store(folder).log([Event("search", "officer", ("<p07>",))])
+    (folder / "seal.bin").write_bytes(older)
+
+    assert open_store(folder).history("<p07>")[-1].actor == "officer"
+
+
+def test_a_journal_that_has_lost_its_last_search_is_refused(folder):
+    lines = (folder / "journal.bin").read_bytes().splitlines(keepends=True)
+    (folder / "journal.bin").write_bytes(b"".join(lines[:-1]))
+
     assert unless_refused(open_store, folder) is REFUSED
 
 

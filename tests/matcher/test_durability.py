@@ -36,15 +36,15 @@ from tests.matcher.records import (
 )
 from tests.matcher.writer import STEPS, Model
 
-KILLS = int(os.environ.get("TEST_KILLS", 48))
+KILLS = int(os.environ.get("TEST_KILLS", 45))
 
 
 def killed_writer(folder, step, seed):
-    """The changes that it acknowledged, and the one under way. Every third dies at a moment of the clock."""
+    """The changes that it acknowledged, and the one under way. Every fourth dies at a moment of the clock."""
     context, chance = multiprocessing.get_context("forkserver"), random.Random(seed)
     context.set_forkserver_preload([writer.__name__])
     receiving, sending = context.Pipe(duplex=False)
-    by_the_clock = seed % 3 == 0
+    by_the_clock = seed % 4 == 0
     last_call = 0 if by_the_clock else chance.randint(1, writer.CALLS_TO_A_STEP[step])
     process = context.Process(target=writer.main, args=(folder, step, seed, last_call, sending))
     process.start()

@@ -23,6 +23,7 @@ CALLS_TO_A_STEP = {
     "decide": 50,
     "merge": 90,
     "delete": 70,
+    "search": 16,
     "copy": 220,
     "reencode": 90,
 }
@@ -127,6 +128,8 @@ def main(folder, step, seed, last_call, pipe):
                     target, lambda faces, to=target.id: np.array([template_of(to, f) for f in faces])
                 )
             )
+        elif step == "search" and not change.add:
+            store.log(change.events)
         else:
             store.update(lambda change=change: change)
         pipe.send(None)

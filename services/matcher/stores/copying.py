@@ -62,7 +62,8 @@ def _journal_pages(source: Store, after: int, last: int) -> Iterator[list[Entry]
 
 
 def _catch_up(source: Store, copy: Draft, after: int, last: int) -> None:
-    for entries in _journal_pages(source, after, last):
+    for page in _journal_pages(source, after, last):
+        entries = [entry for entry in page if entry.is_change]
         named = list({person for entry in entries for person in entry.people})
         people = list({*source.ids_of(named).values(), *copy.ids_of(named).values()})
         now, copied = _photos(source, people), _photos(copy, people)

@@ -47,6 +47,7 @@ class Entry(msgspec.Struct, frozen=True):
     photos: tuple[str, ...] = ()  # photo ids
     cases: tuple[str, ...] = ()
     detail: Detail = {}
+    is_change: bool = False  # whether it was committed with a change, or only tells of a search or a reading
     previous: tuple[str, ...] = ()
     hash: str = ""  # SHA-256 of the entry as compact JSON, with this field empty
 
@@ -71,7 +72,9 @@ MIGRATION = Event("migrate", OWN_ACTOR, detail={"from_format": 1})
 _decoder = msgspec.json.Decoder(Entry)
 
 
-def chained(head: Head, events: Sequence[Event], pseudonyms: Pseudonyms) -> list[Entry]:
+def chained(
+    head: Head, events: Sequence[Event], pseudonyms: Pseudonyms, is_change: bool = True
+) -> list[Entry]:
     """The entries that continue the journal with these events. A very wide event takes several."""
     time = datetime.now(UTC).isoformat(timespec="milliseconds")
     entries: list[Entry] = []
@@ -88,6 +91,7 @@ def chained(head: Head, events: Sequence[Event], pseudonyms: Pseudonyms) -> list
                 photos=tuple(map(pseudonyms.photo, event.photos[part])),
                 cases=event.cases[part],
                 detail=event.detail,
+                is_change=is_change,
                 previous=(entries[-1].hash,) if entries else head.tips,
             )
             entries.append(_hashed(entry))

@@ -1,7 +1,8 @@
 """Keeps the commit record twice: in LMDB, which commits it, and in the seal, which is written afterwards.
 
 Readers read only the seal, and take no lock. A writer first compares the two, since a database that is behind
-its seal has been put back or damaged, and would have it cut off acknowledged records.
+its seal has been put back or damaged, and would have it cut off acknowledged records. Only in
+the journal may the seal lead, by the entries of searches and readings, which need no commit.
 """
 
 from contextlib import suppress
@@ -9,6 +10,7 @@ from contextlib import suppress
 from passframe.services.matcher.stores.errors import damaged, moved
 from passframe.services.matcher.stores.folder import database
 from passframe.services.matcher.stores.folder.files import DATABASE, SEAL, Files, UnreadableError
+from passframe.services.matcher.stores.folder.journal_file import JournalFile
 from passframe.services.matcher.stores.folder.state import State, state_in
 
 
@@ -44,12 +46,11 @@ class Commits:
         return state
 
     def committed(self) -> tuple[State, bool]:
-        """The database's state, and whether a whole seal bears it out. The caller holds the lock."""
+        """The state, and whether a whole seal bears it out. The caller holds the lock."""
         sealed = read_seal(self._files)
         if self._latest and not sealed and self._files.size(DATABASE) < 0:
             raise moved()
-        state = self._in_database()
-        if sealed and not continues(sealed, state):
+        if (state := later_of(self._files, self._in_database(), sealed)) is None:
             raise damaged(DATABASE)
         if self._latest and not continues(self._latest, state):
             raise moved()
@@ -62,7 +63,10 @@ class Commits:
         state.commits += 1
         database.write_state(self._files, state)
         self._checked = self._files.read(DATABASE), state
-        write_seal(self._files, state, durably=False)  # a seal may lag, but never lead
+        self.seal(state)
+
+    def seal(self, state: State) -> None:
+        write_seal(self._files, state, durably=False)  # if this is lost, `later_of` makes it again
         self._latest = state
 
     def _in_database(self) -> State:
@@ -72,5 +76,13 @@ class Commits:
         return self._checked[1]
 
 
+def later_of(files: Files, committed: State, sealed: State | None) -> State | None:
+    """The state, from its two copies. None if the database's is an older one, or another gallery's."""
+    if sealed and (sealed.identity != committed.identity or sealed.commits > committed.commits):
+        return None
+    return JournalFile(files).caught_up(sealed if sealed and continues(committed, sealed) else committed)
+
+
 def continues(earlier: State, later: State) -> bool:
-    return earlier.identity == later.identity and earlier.commits <= later.commits
+    grown = earlier.commits <= later.commits and earlier.journal_size <= later.journal_size
+    return grown and earlier.identity == later.identity

@@ -16,6 +16,7 @@ from passframe.services.matcher.stores.folder.journal_file import JOURNAL, Journ
 from passframe.services.matcher.stores.folder.photos import Photos
 from passframe.services.matcher.stores.folder.state import State
 from passframe.services.matcher.stores.folder.table import Table
+from passframe.services.matcher.stores.journal import Event
 
 T = TypeVar("T")
 
@@ -86,6 +87,13 @@ class Contents:
                 self._commits.commit(state)
                 self._erased(state)
 
+    def log(self, events: Sequence[Event]) -> None:
+        """With one sync of the disk, where a commit takes three: every search waits for this."""
+        with self.locked() as before:
+            state = self._tidied(before).copy()
+            self.journal.add_events(state, events, is_change=False)
+            self._commits.seal(state)
+
     def has_leftovers(self, state: State) -> bool:
         """Whether a writer died before it had finished."""
         return _owes_erasure(state) or bool(self._overlong(state)) or bool(self._unlisted(state))
@@ -93,7 +101,7 @@ class Contents:
     def _checked_state(self) -> State:
         state, is_sealed = self._commits.committed()
         if not is_sealed:
-            # Every commit lengthens the journal. So with nothing beyond this state, it is the latest.
+            # Every change lengthens the journal. So with nothing beyond this state, it is the latest.
             if self._overlong(state) or self._unlisted(state):
                 raise damaged(SEAL)
             if self.writable:

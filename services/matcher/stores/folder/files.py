@@ -5,6 +5,7 @@ import fcntl
 import os
 import re
 import shutil
+import stat
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -79,13 +80,14 @@ class Files:
             return file.read()
 
     def create(self, name: str) -> None:
-        """A file that exists keeps its bytes. One that root makes belongs to the gallery's owner."""
-        path, model = self.folder / name, self.folder / FACES
-        owner = (model if model.exists() else self.folder).stat()
+        """A file that exists keeps its bytes. A new one is for the gallery's users, even if root makes it."""
+        path, faces = self.folder / name, self.folder / FACES
+        model = (faces if faces.exists() else self.folder).stat()
         path.touch(0o600)
-        if os.geteuid() == 0:
-            with suppress(PermissionError):  # in a container, root may lack the right
-                os.chown(path, owner.st_uid, owner.st_gid)
+        with suppress(PermissionError):  # another user's file, or a group that is not ours
+            if stat.S_ISREG(model.st_mode):
+                path.chmod(stat.S_IMODE(model.st_mode))
+            os.chown(path, model.st_uid if os.geteuid() == 0 else -1, model.st_gid)
 
     def remove(self, *names: str) -> None:
         for name in names:

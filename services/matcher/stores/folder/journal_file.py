@@ -8,7 +8,8 @@ from typing import BinaryIO
 from passframe.services.matcher.stores import journal
 from passframe.services.matcher.stores.folder.files import Files, UnreadableError
 from passframe.services.matcher.stores.folder.state import State
-from passframe.services.matcher.stores.journal import Entry
+from passframe.services.matcher.stores.journal import Entry, Event
+from passframe.services.matcher.stores.pseudonyms import Pseudonyms
 
 JOURNAL = "journal.bin"
 _BUFFERED = -1
@@ -23,6 +24,22 @@ class JournalFile:
         self._files.write(JOURNAL, [(state.journal_size, content)])
         state.journal = state.journal.after(entries)
         state.journal_size += len(content)
+
+    def add_events(self, state: State, events: Sequence[Event], is_change: bool = True) -> None:
+        self.append(state, journal.chained(state.journal, events, Pseudonyms(state.key), is_change))
+
+    def caught_up(self, state: State) -> State:
+        """With the entries after its end that stand for no change. Those count once they are written."""
+        if (end := self._files.size(JOURNAL)) <= state.journal_size:
+            return state
+        state = state.copy()
+        with self._files.open(JOURNAL, _BUFFERED) as file:
+            for line in takewhile(journal.is_whole, _lines(file, state.journal_size, end)):
+                entry, size = journal.entry_in(line), state.journal_size + len(line) + 1
+                if entry.is_change or entry.previous != state.journal.tips or size > end:
+                    break
+                state.journal, state.journal_size = state.journal.after([entry]), size
+        return state
 
     def lines(self, state: State) -> Iterator[bytes]:
         """Unchecked."""

@@ -13,7 +13,6 @@ import lmdb
 import msgspec
 import numpy as np
 
-from passframe.services.matcher.stores import journal
 from passframe.services.matcher.stores.errors import damaged, unfinished_copy
 from passframe.services.matcher.stores.folder import database
 from passframe.services.matcher.stores.folder.contents import Contents
@@ -144,7 +143,7 @@ def _write_format_2(contents: Contents, catalogue: _Catalogue, tolerant: bool) -
     contents.create_files(state, kept={FACES, *Templates(files, old.encoder).sizes(0)})
     table.write(0, entries)
     contents.photos.file.remove(state.photos, catalogue.removed_rows)  # all are erased again, on opening
-    contents.journal.append(state, journal.chained(state.journal, [MIGRATION], Pseudonyms(state.key)))
+    contents.journal.add_events(state, [MIGRATION])
     contents.first_commit(state)
 
 

@@ -8,13 +8,11 @@ import numpy as np
 from passframe.common.arrays import Floats
 from passframe.common.errors import ConflictError
 from passframe.services.matcher.distance import check_templates
-from passframe.services.matcher.stores import journal
 from passframe.services.matcher.stores.folder.contents import Contents
 from passframe.services.matcher.stores.folder.state import State
 from passframe.services.matcher.stores.folder.table import Rows
 from passframe.services.matcher.stores.folder.templates import Templates
 from passframe.services.matcher.stores.journal import OWN_ACTOR, Event
-from passframe.services.matcher.stores.pseudonyms import Pseudonyms
 from passframe.services.matcher.stores.store import EncoderId, KeptEncoder, Reencoding
 
 _STEP_ROWS = 256  # between commits: about a second's work
@@ -74,5 +72,5 @@ def _advance(contents: Contents, encoder: EncoderId, step: _Step, templates: Flo
 def _change_over(contents: Contents, state: State, encoder: EncoderId) -> None:
     if encoder != state.encoder:
         event = Event("encoder_changed", OWN_ACTOR, detail={"fingerprint": encoder.fingerprint})
-        contents.journal.append(state, journal.chained(state.journal, [event], Pseudonyms(state.key)))
+        contents.journal.add_events(state, [event])
     state.encoder, state.next_encoder, state.next_rows = encoder, None, 0

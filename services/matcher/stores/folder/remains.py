@@ -12,7 +12,7 @@ from passframe.common.arrays import Floats
 from passframe.common.errors import SetupError
 from passframe.services.matcher.stores.errors import DAMAGED, damaged
 from passframe.services.matcher.stores.folder.cases import read_case
-from passframe.services.matcher.stores.folder.commits import continues, read_database, read_seal
+from passframe.services.matcher.stores.folder.commits import continues, later_of, read_database, read_seal
 from passframe.services.matcher.stores.folder.contents import Contents
 from passframe.services.matcher.stores.folder.faces import BEFORE_ID, next_face, read_face
 from passframe.services.matcher.stores.folder.files import DATABASE, FACES, SEAL, Files, UnreadableError
@@ -35,11 +35,11 @@ def surviving_state(files: Files) -> tuple[State, list[Damage]]:
         if error.reason != DAMAGED or not sealed:
             raise
         return sealed, [Damage(DATABASE, "The commit record is damaged or missing.", lost=False)]
+    if (latest := later_of(files, state, sealed)) is None:
+        return sealed or state, [Damage(DATABASE, "It is an older copy, or another gallery's.", lost=False)]
     if not sealed:
-        return state, [Damage(SEAL, "The commit record's second copy is damaged or missing.", lost=False)]
-    if not continues(sealed, state):
-        return sealed, [Damage(DATABASE, "It is an older copy, or another gallery's.", lost=False)]
-    return state, []
+        return latest, [Damage(SEAL, "The commit record's second copy is damaged or missing.", lost=False)]
+    return latest, []
 
 
 class FolderRemains:

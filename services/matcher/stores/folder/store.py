@@ -9,7 +9,6 @@ import numpy as np
 
 from passframe.common.arrays import Floats
 from passframe.services.matcher.distance import Neighbour, check_templates
-from passframe.services.matcher.stores import journal
 from passframe.services.matcher.stores.effects import Effects, effects_of, people_in
 from passframe.services.matcher.stores.errors import number_in
 from passframe.services.matcher.stores.folder.commits import write_seal
@@ -141,14 +140,14 @@ class FolderStore:
             require_encoder(state.encoder, encoder)
             effects = self._apply(state, plan())
             self._contents.add_tombstones(state, effects.tombstones)
-            self._append_events(state, effects.events)
+            if effects.events:
+                self._contents.journal.add_events(state, effects.events)
         if effects.removed_photos:
             self._search.forget_removed()
 
     def log(self, events: Sequence[Event]) -> None:
         if self.writable and events:
-            with self._contents.writing() as state:
-                self._append_events(state, events)
+            self._contents.log(events)
 
     def locked(self) -> AbstractContextManager[object]:
         return self._contents.locked()
@@ -192,10 +191,6 @@ class FolderStore:
         if effects.written_cases:
             self._cases.append(state, effects.written_cases)
         return effects
-
-    def _append_events(self, state: State, events: Sequence[Event]) -> None:
-        if events:
-            self._contents.journal.append(state, journal.chained(state.journal, events, self.pseudonyms))
 
 
 def remove_draft(files: Files) -> None:

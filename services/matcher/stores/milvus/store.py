@@ -123,13 +123,13 @@ class MilvusStore:
             effects, edits = self._prepared(change := plan())
             if effects.events:
                 edits.add_tombstones(effects.tombstones)
-                self._add_events(edits, effects.events)
+                self._add_events(edits, effects.events, is_change=True)
                 self._commits.commit(rows_for(change.add), effects.removed_photos, edits)
 
     def log(self, events: Sequence[Event]) -> None:
         """It takes no lease, so searches on different matchers never wait for each other."""
         if events:
-            self._add_events(edits := Edits(), events)
+            self._add_events(edits := Edits(), events, is_change=False)
             self.ledger.edit(edits)
 
     def locked(self) -> AbstractContextManager[object]:
@@ -169,9 +169,9 @@ class MilvusStore:
         edits.change_cases(effects.written_cases, effects.removed_cases, self.pseudonyms)
         return effects, edits
 
-    def _add_events(self, edits: Edits, events: Sequence[Event]) -> None:
+    def _add_events(self, edits: Edits, events: Sequence[Event], is_change: bool) -> None:
         head = self.ledger.head()
-        edits.add_entries(head, journal.chained(head, events, self.pseudonyms))
+        edits.add_entries(head, journal.chained(head, events, self.pseudonyms, is_change))
 
     def _require_own_draft(self) -> None:
         if (found := self._photos.describe()) is None or found.draft != self._draft:
