@@ -1,4 +1,4 @@
-"""Writes services/analyzer/checks/image/data/marks.npz. About ten minutes on one core."""
+"""Writes services/analyzer/checks/image/data/marks.npz. About a quarter of an hour on one core."""
 
 from collections.abc import Sequence
 
@@ -12,8 +12,9 @@ from training.marks.examples import example
 from training.marks.portraits import Portrait, portraits
 
 _DEPTHS = (3, 16, 16, 24, 32, 24, 24)  # as many channels as about half a millisecond allows
-_BATCH, _STEPS = 16, 10000
+_BATCH, _STEPS = 16, 12000
 _HARDEST = 3  # clean cells of each picture that count again: one false alarm spoils a photo
+_HARD_FAVOUR = 5  # a portrait that last raised a sure false alarm is drawn this much more often
 
 
 class Network(nn.Module):
@@ -52,13 +53,18 @@ class Network(nn.Module):
 def train(pool: Sequence[Portrait], steps: int = _STEPS) -> Network:
     torch.manual_seed(0)
     rng, network = np.random.default_rng(0), Network().to(memory_format=torch.channels_last)
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.03)
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.03, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-3, steps, pct_start=0.08)
+    attention = np.ones(len(pool))
     for _ in range(steps):
-        pictures, truths = zip(*(example(pool[i], rng) for i in rng.choice(len(pool), _BATCH)), strict=True)
-        answers = network(torch.from_numpy(planes(np.stack(pictures))).permute(0, 3, 1, 2))
+        drawn = rng.choice(len(pool), _BATCH, p=attention / attention.sum())
+        pictures, truths = zip(*(example(pool[index], rng) for index in drawn), strict=True)
+        answers = network(torch.from_numpy(planes(np.stack(pictures))).permute(0, 3, 1, 2)).flatten(1)
+        truth = torch.from_numpy(np.stack(truths)).flatten(1)
+        alarm = (answers.detach().sigmoid() * (truth == 0)).amax(dim=1)
+        attention[drawn] = 1 + _HARD_FAVOUR * alarm.numpy()
         optimiser.zero_grad()
-        _loss(answers.flatten(1), torch.from_numpy(np.stack(truths)).flatten(1)).backward()
+        _loss(answers, truth).backward()
         optimiser.step()
         schedule.step()
     return network
