@@ -9,7 +9,7 @@ import numpy as np
 from passframe.common.arrays import Floats, Mask, Pixels
 from passframe.common.detection import Frame, Scene
 from passframe.common.face import Face
-from passframe.common.geometry import Box
+from passframe.common.geometry import Box, Transform
 from passframe.common.view import View
 from passframe.services.analyzer.advice import Advice
 from passframe.services.analyzer.colour import Levels, median_colour
@@ -24,6 +24,9 @@ _SURELY_WALL = 50  # of the person mask's 255
 _LOWEST = 1.9  # eye distances below the eyes; further down, pale clothes are mistaken for wall
 _FRINGE = 0.12  # eye distances round the person where wall and hair mix
 _RIM = 0.07  # eye distances inside the frame, where a scan's edge may show
+# Pixels between the eyes. A tight crop's scene is finer than a loose photo's, and would show each hair as
+# an edge. It is reduced to the scale of London's, on which the limits were fitted.
+_SCALE, _REDUCED_FROM = 40, 45
 _LEAST_AREA = 0.1  # square eye distances
 
 
@@ -88,7 +91,7 @@ def find_wall(scene: Scene, frame: Frame, face: Face) -> Wall | None:
     """None where too little of it shows."""
     outline = frame.outline
     box = Box.around(outline)
-    view = scene.view.cut(box)
+    view = _at_common_scale(scene.view.cut(box), face)
     if min(view.size) < 8:
         return None
     small = view.halved
@@ -99,7 +102,8 @@ def find_wall(scene: Scene, frame: Frame, face: Face) -> Wall | None:
         # Room for a full head of hair, which may fall to the shoulders.
         clear = np.hypot(place.real / 1.6, np.minimum(place.imag, 0) / 2.1) > 1
     else:
-        clear = View(scene.person, scene.view.transform).cut(box).halved.pixels < _SURELY_WALL
+        person = _at_common_scale(View(scene.person, scene.view.transform).cut(box), face)
+        clear = person.halved.pixels < _SURELY_WALL
     gap = cv2.distanceTransform(clear.view(np.uint8), cv2.DIST_L2, 3) * level.scale
     inside = np.zeros(gap.shape, np.uint8)
     cv2.fillConvexPoly(inside, small.locate(outline).round().astype(np.int32), 1)
@@ -108,3 +112,12 @@ def find_wall(scene: Scene, frame: Frame, face: Face) -> Wall | None:
     framed = inner.view(np.bool_) & (place.imag < _LOWEST)
     wall = Wall(view, place, gap, framed, 1 / level.scale, scene.person is not None)
     return wall if wall.area(wall.mask) >= _LEAST_AREA else None
+
+
+def _at_common_scale(view: View, face: Face) -> View:
+    distance = face.eyes.distance * view.transform.scale
+    if distance < _REDUCED_FROM:
+        return view
+    shrink = max(_SCALE / distance, 1 / min(view.size))  # a sliver must keep a pixel
+    pixels = cv2.resize(view.pixels, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+    return View(pixels, view.transform.then(Transform.scaling(shrink)))

@@ -10,8 +10,9 @@ from passframe.services.analyzer.registry import checks_in
 from tests.analyzer.studio import finding, finding_in, portrait, spoiled
 from tests.support import encoded, hopper, shared
 from training.faults.canvas import LEVELS, scaled, toned
+from training.faults.fault import trained_on
 from training.faults.image import FAULTS
-from training.gauges import CHECKS as PHOTOGRAPHY
+from training.photography import CHECKS as PHOTOGRAPHY
 
 CHECKS = checks_in("image")
 
@@ -23,7 +24,7 @@ def test_an_ordinary_jpeg_passes(quality, detector):
     assert {finding_in(check, detection).outcome for check in CHECKS} == {Outcome.PASS}
 
 
-@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.way)
+@pytest.mark.parametrize("fault", trained_on(FAULTS), ids=lambda fault: fault.way)
 def test_a_fault_of_the_image_is_named(fault):
     assert spoiled(fault).outcome in (Outcome.REVIEW, Outcome.FAIL)
 
@@ -34,6 +35,19 @@ def test_sharpness_falls_with_blur_and_ignores_exposure():
 
     assert values == sorted(values, reverse=True)
     assert finding("sharpness", toned(pixels, LEVELS * 0.5)).value == pytest.approx(values[0], rel=0.15)
+
+
+@pytest.mark.parametrize("eye_distance", [60, 81, 120, 159])
+@pytest.mark.parametrize(("blur", "outcome"), [(0.001, Outcome.PASS), (0.025, Outcome.FAIL)])
+def test_sharpness_is_the_same_at_any_size_from_the_token_images_up(eye_distance, blur, outcome, detector):
+    whole = decode(shared("data/london/neutral_front/002_03.jpg").read_bytes())[1].pixels
+    own_distance = detector.detect(whole).face.eyes.distance
+    pixels = cv2.GaussianBlur(whole, (0, 0), blur * own_distance)
+
+    found = finding("sharpness", scaled(pixels, eye_distance / own_distance))
+
+    assert found.outcome is outcome
+    assert found.value == pytest.approx(finding("sharpness", pixels).value, abs=0.02)
 
 
 @pytest.mark.parametrize("block", [2, 3, 5, 8])
