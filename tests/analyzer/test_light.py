@@ -7,13 +7,15 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from skimage.color import rgb2lab
 
+from passframe.common.photo import decode
 from passframe.common.report import Outcome
 from passframe.services.analyzer.colour import Levels, lab
 from passframe.services.analyzer.registry import checks_in
 from tests.analyzer.studio import finding, finding_in, portrait, spoiled
 from tests.support import hopper, shared
 from training.datasets import samples
-from training.faults.canvas import LEVELS, along, before_wall, ramp, saturated, shaded, toned
+from training.faults.canvas import LEVELS, along, before_wall, ramp, saturated, scaled, shaded, toned
+from training.faults.fault import trained_on
 from training.faults.harmless import HARMLESS
 from training.faults.light import FAULTS
 
@@ -30,7 +32,9 @@ def test_a_well_lit_portrait_passes_with_or_without_landmarks(check):
 
 
 # A steep gamma leaves this very light portrait at an ordinary level, so gamma has a test of its own.
-@pytest.mark.parametrize("fault", [f for f in FAULTS if f.way != "wrong gamma"], ids=lambda fault: fault.way)
+@pytest.mark.parametrize(
+    "fault", [f for f in trained_on(FAULTS) if f.way != "wrong gamma"], ids=lambda fault: fault.way
+)
 def test_a_fault_of_light_is_named(fault):
     assert spoiled(fault).outcome in (Outcome.REVIEW, Outcome.FAIL)
 
@@ -87,6 +91,13 @@ def test_only_a_deep_shadow_fails_on_either_side(side, shade, outcome):
         finding("face_shadow", shaded(pixels, shade * ramp(along(pixels, detection, side), 0.2))).outcome
         is outcome
     )
+
+
+@pytest.mark.parametrize("sitter", ["037", "092"])
+def test_stubble_is_no_shadow_even_where_too_few_pixels_show_its_grain(sitter):
+    pixels = decode(shared(f"data/london/neutral_front/{sitter}_03.jpg").read_bytes())[1].pixels
+
+    assert finding("face_shadow", scaled(pixels, 0.27)).outcome is Outcome.PASS
 
 
 def test_the_light_on_a_turned_head_is_not_assessed():

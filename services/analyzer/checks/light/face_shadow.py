@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from passframe.common.arrays import Floats, Pixels
 from passframe.common.profile import Profile
 from passframe.services.analyzer.advice import Advice
 from passframe.services.analyzer.blind_spots import EYES, MOUTH
@@ -28,6 +29,12 @@ _TURNED = Advice(
 
 _MOST_YAW = 15  # degrees; further round, the two sides are no longer mirror images
 _COUNT = 64  # pixels read from each zone
+# Skin mirrors the lamps as strongly whatever its tone, so on dark skin a patch of sheen makes a far larger
+# ratio. Adding this many levels to both zones evens out the false alarms across FairFace's skin tones.
+_SHEEN = 25
+# Even light leaves the bridge of the nose this much darker than the forehead, on FairFace's darkest faces.
+# Under a fringe the bridge alone can show a brim's shadow, and is allowed less.
+_HOLLOW, _HOLLOW_UNDER_FRINGE = 0.15, 0.05
 
 # Each zone's oval, and the grain above which it is taken for hair: about the most that London's skin shows.
 _ZONES = (
@@ -52,6 +59,7 @@ def _indices(shape: tuple[float, float, float, float]) -> NDArray[np.intp]:
 
 
 _INDICES = np.array([_indices(shape) for shape, _ in _ZONES])
+_MOUTH = _indices((0.2, 1.1, 0.25, 0.16))
 
 
 @check(
@@ -66,14 +74,25 @@ def face_shadow(sitter: Sitter, profile: Profile) -> Readings:
         return _TURNED
     red = cv2.extractChannel(sitter.complexion.pixels, 0)  # which blushes and freckles change least
     detail = cv2.absdiff(red, cv2.blur(red, (5, 5)))
-    level = np.sort(red.take(_INDICES), kind="stable")[..., _COUNT // 2] + 1.0
+    level = _medians(red, _INDICES)
     grain = np.sort(detail.take(_INDICES), kind="stable")[..., 8:-8].mean(axis=2) / level
     bare = grain.max(axis=1) < _MOST_GRAIN
-    darker, lighter = level.min(axis=1), level.max(axis=1)
+    level += _SHEEN
+    # A lamp at one side darkens several zones on the other. One zone alone is more often a lock or a mole.
+    against_mirror = np.where(bare[:, None], level / level[:, ::-1], 1).clip(max=1)
+    sides = np.sort(against_mirror, axis=0)[:2].mean(axis=0).min()
     # The lighter side over the darker cheek, so that light from one side is not counted again.
-    forehead, bridge, _, _, lower_cheek, chin = np.where(bare, lighter / darker[2], 1)
+    cheek = level[2].min()
+    forehead, bridge, *_, chin = np.where(bare, level.max(axis=1) / cheek, 1)
+    mouth = (_medians(red, _MOUTH).max() + _SHEEN) / cheek
     return {
-        "sides": (darker / lighter)[bare].min(),
-        "brow": min(forehead, bridge),
-        "jaw": min(chin, lower_cheek + 0.1),  # a beard's shade lies deepest on the lower cheeks
+        "sides": sides,
+        "brow": min(forehead, bridge + (_HOLLOW if bare[0] else _HOLLOW_UNDER_FRINGE)),
+        "jaw": max(chin, mouth),  # stubble and a full lower lip darken the chin too, but not the mouth
     }
+
+
+def _medians(red: Pixels, indices: NDArray[np.intp]) -> Floats:
+    """Of each zone's halves; never zero."""
+    levels: Floats = np.sort(red.take(indices), kind="stable")[..., _COUNT // 2] + 1.0
+    return levels
