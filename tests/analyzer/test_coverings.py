@@ -9,8 +9,9 @@ from passframe.common.report import Outcome
 from passframe.services.analyzer.judge import Judge, outcome_of
 from passframe.services.analyzer.registry import checks_in
 from passframe.services.analyzer.sitter import Sitter
-from tests.support import astronaut, hopper
+from tests.support import astronaut, hopper, shared
 from training.faults.coverings import FAULTS, Painting, eyewear, lookalikes
+from training.faults.fault import trained_on
 
 CHECKS = checks_in("coverings")
 ALLOWS_GLASSES, FORBIDS_GLASSES = builtin_profile("icao"), builtin_profile("us")
@@ -42,7 +43,7 @@ def test_an_uncovered_face_passes_all_eight(clean):
     assert flagged(without_landmarks(clean[1])) == set()
 
 
-@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.way)
+@pytest.mark.parametrize("fault", trained_on(FAULTS), ids=lambda fault: fault.way)
 def test_a_painted_fault_is_named_in_most_of_five_paintings(detector, clean, fault):
     """The error rates themselves are measured in benchmarks/accuracy."""
     paintings = (fault.apply(*clean, seed=seed) for seed in ("test", "a", "b", "c", "d"))
@@ -119,6 +120,22 @@ def test_a_real_cap_goes_to_review_and_never_fails(detector):
     assert finding.value > finding.limit.max
     assert finding.outcome is outcome_of(finding.score) is Outcome.REVIEW
     assert "religious" in finding.advice
+
+
+@pytest.mark.parametrize("file", ["15cm.jpg", "30cm.jpg", "45cm.jpg", "60cm.jpg"])
+def test_a_black_band_at_the_hairline_goes_to_review(detector, file):
+    detection = detector.detect(shared(f"data/debruine_cc0/{file}").read_bytes())
+
+    assert findings(detection)["head_covering"].outcome is Outcome.REVIEW
+
+
+@pytest.mark.parametrize("sitter", ["062", "087"])
+def test_black_hair_has_no_hem(detector, sitter):
+    detection = detector.detect(shared(f"data/london/neutral_front/{sitter}_03.jpg").read_bytes())
+
+    outcomes = {measure.name: measure.outcome for measure in findings(detection)["head_covering"].measures}
+
+    assert outcomes["hem"] is Outcome.PASS
 
 
 def test_a_finding_explains_the_members_that_measured(clean):

@@ -7,16 +7,16 @@ import torch
 from passframe.services.analyzer.checks.coverings.evidence import DATA, FUSIONS_FILE
 from passframe.services.analyzer.checks.coverings.regions import EYES, FACE, HEAD, Region
 from training.coverings.network import train
-from training.coverings.photos import DATASETS, Seen, detected, painted
+from training.coverings.photos import DATASETS, Seen, detected, known_in, painted
 from training.coverings.probes import train_probes
 from training.coverings.scales import fit_scales
 from training.limits import write_limits
 
-_ROUNDS = {EYES: 15, HEAD: 12, FACE: 7}
+_ROUNDS = {EYES: 15, HEAD: 12, FACE: 9}
 
 
 def write_network(region: Region, photos: list[Seen]) -> None:
-    network = train(region, photos, _ROUNDS[region])
+    network = train(region, known_in(region, photos), _ROUNDS[region])
     np.savez_compressed(DATA / f"{region.name}.npz", **network.export())
 
 

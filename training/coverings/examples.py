@@ -31,7 +31,7 @@ _OTHERS: dict[Region, tuple[CheckName, ...]] = {
     FACE: ("glasses", "dark_lenses", "heavy_frames", "lens_flash", "frame_over_eyes", "head_covering"),
 }
 # Shares of the pictures that start from a real fault, and that get a painted one.
-_SHARES = {EYES: (0.22, 0.48), HEAD: (0.26, 0.17), FACE: (0.03, 0.42)}
+_SHARES = {EYES: (0.22, 0.48), HEAD: (0.26, 0.17), FACE: (0.1, 0.33)}
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,9 @@
 """Real photos, and what is known to cover the face in each.
 
-training/labels/coverings.csv holds model-labelled judgements: 1, 0 or "unsure". They were made by ranking
-each set with a rough network and looking at its likely end; for head coverings, every test photo of
-lfw_mtfl was looked at too. A blank takes the set's own label, if there is one, and else counts as 0.
+A model's judgement comes first, then the set's own label. A photo with neither counts as clear, but only
+of the coverings that were sought in its set.
 """
 
-import csv
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -16,17 +14,34 @@ from passframe.common.arrays import Floats, Pixels
 from passframe.common.detection import Detection
 from passframe.common.face import Landmarks
 from passframe.common.profile import CheckName
-from passframe.services.analyzer.checks.coverings.regions import NAMES, Region
+from passframe.services.analyzer.checks.coverings.regions import NAMES, REGIONS, Region
 from training.clean import DETECTOR
-from training.datasets import DATA, ROOT, Sample, Split, samples
+from training.datasets import Sample, Split, samples
+from training.detections import detection_of
 from training.faults.coverings import LOOKALIKES, TRAINING_WAYS
 from training.faults.coverings.canvas import Canvas, Truth
+from training.photo_labels import judgements
 
-DATASETS = ("london", "us_congress", "fairface_200", "orl", "genki4k", "lfw_mtfl", "lfw_pairs")
+# By set, the coverings that were sought in it. FairFace's crops show no crown.
+_SOUGHT: dict[str, tuple[CheckName, ...]] = {
+    **dict.fromkeys(
+        ("london", "us_congress", "fairface_200", "orl", "genki4k", "lfw_mtfl", "lfw_pairs"), NAMES
+    ),
+    **dict.fromkeys(("congress_pairs", "generated"), ("head_covering", "face_covered")),
+    "fairface": ("face_covered",),
+}
+DATASETS = tuple(_SOUGHT)
 # The sharp, frontal sets are small, but nearest to passport photos.
-_FAVOUR = {"london": 12.0, "fairface_200": 4.0, "us_congress": 2.0, "orl": 0.7}
+_FAVOUR = {
+    "london": 12.0,
+    "fairface_200": 4.0,
+    "us_congress": 2.0,
+    "orl": 0.7,
+    "congress_pairs": 4.0,
+    "generated": 4.0,
+    "fairface": 1.5,
+}
 _MAX_YAW = 35  # degrees; a head turned further fails on pose, and shows half of what is judged here
-_JUDGEMENTS = {"1": True, "0": False, "unsure": None}
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,10 +64,15 @@ class Seen:
     def truth(self) -> Truth:
         return truth_of(self.sample) | (self.paint or {})
 
+    def clear_in(self, region: Region) -> bool:
+        """Surely clear there, and not known to be covered anywhere."""
+        truth = self.truth
+        return all(truth[check] is False for check in region.checks) and not any(truth.values())
+
 
 def detected(dataset: str, *splits: Split) -> Iterator[Seen]:
     for sample in samples(dataset, *splits):
-        detection = DETECTOR.detect(sample.read())
+        detection = detection_of(sample)
         if detection.face and detection.closeup and abs(detection.face.pose.yaw or 0) <= _MAX_YAW:
             own = replace(detection.closeup, pixels=detection.closeup.pixels.copy())  # frees the photo
             yield Seen(sample, replace(detection, closeup=own, scene=None))
@@ -61,16 +81,22 @@ def detected(dataset: str, *splits: Split) -> Iterator[Seen]:
 def painted(photos: Sequence[Seen], each: int, seed: int) -> Iterator[Seen]:
     """`each` faults for every check, and some lookalikes, detected again: paint moves the landmarks."""
     rng = np.random.default_rng(seed)
-    clear = [photo for photo in photos if all(found is False for found in photo.truth.values())]
-    kinds = [*TRAINING_WAYS.values(), LOOKALIKES, LOOKALIKES] * each
-    for painters, draw in zip(kinds, rng.choice(len(clear), len(kinds), p=favour(clear)), strict=True):
-        photo = clear[draw]
-        assert photo.detection.closeup is not None
-        canvas = Canvas.over(photo.detection.closeup, photo.detection.require_face(), rng)
-        canvas.pick(painters)(canvas)
-        detection = DETECTOR.detect(canvas.pixels)
-        if detection.face and detection.face.landmarks:
-            yield Seen(photo.sample, detection, canvas.truth)
+    for region in REGIONS:
+        clear = [photo for photo in photos if photo.clear_in(region)]
+        kinds = [*(TRAINING_WAYS[check] for check in region.checks), LOOKALIKES] * each
+        draws = rng.choice(len(clear), len(kinds), p=favour(clear))
+        for painters, photo in zip(kinds, (clear[draw] for draw in draws), strict=True):
+            assert photo.detection.closeup is not None
+            canvas = Canvas.over(photo.detection.closeup, photo.detection.require_face(), rng)
+            canvas.pick(painters)(canvas)
+            detection = DETECTOR.detect(canvas.pixels)
+            if detection.face and detection.face.landmarks:
+                yield Seen(photo.sample, detection, canvas.truth)
+
+
+def known_in(region: Region, photos: Sequence[Seen]) -> list[Seen]:
+    """Those of which anything is known that the region's network must answer."""
+    return [photo for photo in photos if any(photo.truth[check] is not None for check in region.checks)]
 
 
 def truth_table(photos: Sequence[Seen], names: Sequence[CheckName]) -> Floats:
@@ -86,12 +112,9 @@ def favour(photos: Sequence[Seen]) -> Floats:
 
 @cache
 def truth_of(sample: Sample) -> Truth:
-    truth: Truth = dict.fromkeys(NAMES, False) | published_truth(sample)
-    row = _judged().get((sample.dataset, sample.path.relative_to(DATA / sample.dataset).as_posix()), {})
-    for name in NAMES:
-        if judgement := row.get(f"model_labelled_{name}"):
-            truth[name] = _JUDGEMENTS[judgement]
-    return truth
+    unseen: Truth = {name: False if name in _SOUGHT[sample.dataset] else None for name in NAMES}
+    judged = {name: found for name, found in judgements(sample).items() if name in NAMES}
+    return unseen | published_truth(sample) | judged
 
 
 def published_truth(sample: Sample) -> Truth:
@@ -105,9 +128,3 @@ def published_truth(sample: Sample) -> Truth:
     if headwear := sample.labels.get("model_labelled_headwear"):
         truth["head_covering"] = {"hat": True, "none": False}.get(headwear)  # not hair accessories
     return truth
-
-
-@cache
-def _judged() -> dict[tuple[str, str], dict[str, str]]:
-    with (ROOT / "training/labels/coverings.csv").open(newline="", encoding="utf-8") as file:
-        return {(row["dataset"], row["file"]): row for row in csv.DictReader(file)}

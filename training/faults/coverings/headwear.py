@@ -110,7 +110,7 @@ def headband(canvas: Canvas) -> None:
 def headscarf(canvas: Canvas, fabric: Floats | None = None) -> None:
     """Around the whole face, which it leaves free from the brow to the chin."""
     middle, half_width = _skull(canvas)
-    top, chin = canvas.between(-1.05, -0.55), float(canvas.mesh[152, 1]) + canvas.between(0, 0.15)
+    top, chin = canvas.between(-1.3, -0.55), float(canvas.mesh[152, 1]) + canvas.between(0, 0.15)
     opening = oval(
         middle,
         (top + chin) / 2,

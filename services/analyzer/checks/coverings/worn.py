@@ -8,6 +8,7 @@ from passframe.services.analyzer.advice import Advice
 from passframe.services.analyzer.blind_spots import EYES, MOUTH, SCALP
 from passframe.services.analyzer.check import Part, Readings, check
 from passframe.services.analyzer.checks.coverings.evidence import evidence
+from passframe.services.analyzer.checks.coverings.hem import hem
 from passframe.services.analyzer.sitter import Sitter
 
 _HAIR = Advice("hair_over_eyes", "Hair over the eyes", "Move your hair away from your eyes.")
@@ -70,10 +71,10 @@ def frame_over_eyes(sitter: Sitter, profile: Profile) -> Readings:
     return {"evidence": evidence("frame_over_eyes", sitter)}
 
 
-@check("Head covering", Part.CROWN, {"evidence": _HAT}, needs=(SCALP,), worst=Outcome.REVIEW)
+@check("Head covering", Part.CROWN, {"evidence": _HAT, "hem": _HAT}, needs=(SCALP,), worst=Outcome.REVIEW)
 def head_covering(sitter: Sitter, profile: Profile) -> Readings:
     """A hat, cap, band or scarf. It may be religious or medical, so a person decides."""
-    return {"evidence": evidence("head_covering", sitter)}
+    return {"evidence": evidence("head_covering", sitter), "hem": hem(sitter)}
 
 
 @check("Face in view", Part.FACE, {"evidence": _MASK}, needs=(EYES, MOUTH))
