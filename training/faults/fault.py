@@ -1,7 +1,7 @@
 """One way of spoiling a clean photo."""
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,3 +22,8 @@ class Fault:
     def apply(self, pixels: Pixels, detection: Detection, seed: str) -> Photo:
         rng = np.random.default_rng(zlib.crc32(f"{self.check}/{self.way}/{seed}".encode()))
         return self.spoil(pixels, detection, rng)
+
+
+def trained_on(faults: Iterable[Fault]) -> list[Fault]:
+    """The only ones that training, limits and tests may use. A test of the others would steer the checks."""
+    return [fault for fault in faults if not fault.held_out]

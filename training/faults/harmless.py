@@ -66,6 +66,12 @@ def _uneven_lamps(pixels: Pixels, detection: Detection, rng: Rng) -> Pixels:
     return shaded(pixels, side * person_matte(pixels, detection) * rng.uniform(0.08, 0.16))
 
 
+def _uneven_wall(pixels: Pixels, detection: Detection, rng: Rng) -> Pixels:
+    """One lamp lights the wall, and its light falls away."""
+    side = ramp(along(pixels, detection, rng.uniform(0, 360)), 4)
+    return shaded(pixels, side * (1 - person_matte(pixels, detection)) * rng.uniform(0.05, 0.14))
+
+
 def _white_wall(pixels: Pixels, detection: Detection, rng: Rng) -> Pixels:
     return blended(pixels, toned(pixels, LEVELS * 1.35), 1 - person_matte(pixels, detection))
 
@@ -163,6 +169,7 @@ HARMLESS: dict[str, Callable[[Pixels, Detection, Rng], Photo]] = {
     "phone file": _phone_file,
     "darker skin": _darker_skin,
     "brighter studio": _brighter_studio,
+    "uneven wall": _uneven_wall,
 }
 
 

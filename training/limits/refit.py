@@ -8,7 +8,7 @@ from importlib import import_module
 
 from training.limits import write_limits
 
-AREAS: tuple[str, ...] = ()
+AREAS: tuple[str, ...] = ("photography",)
 
 
 def main() -> None:
