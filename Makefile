@@ -5,13 +5,16 @@ EXTRAS ?= dev
 READY := .venv/.ready-$(EXTRAS)
 BENCH_READY := .venv/.ready-dev,oracles,bench
 
-.PHONY: demo demo-dicom test lint protos serve train evaluate bench
+.PHONY: demo demo-dicom demo-mosip test lint protos serve train evaluate bench
 
 demo: .venv/.ready-demo ## Start the three services and send portraits (or PHOTO=...) through them
 	$(BIN)/python examples/demo.py $(if $(PHOTO),"$(PHOTO)")
 
 demo-dicom: .venv/.ready-demo,dicom ## Store portraits in Debian's Orthanc, and fetch them
 	$(BIN)/python -m examples.dicom_demo
+
+demo-mosip: .venv/.ready-demo,mosip ## Answer MOSIP's requests through Debian's ActiveMQ
+	$(BIN)/python -m examples.mosip_demo
 
 test: $(READY) ## Run the tests
 	$(BIN)/passframe models fetch --no-resnet

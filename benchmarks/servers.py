@@ -37,7 +37,7 @@ class Served:
             self.lines.append(line)
             entry = json.loads(line) if line.startswith("{") else {}
             if entry.get("event") == "serving":
-                self.address[entry["service"]] = entry.get("grpc") or entry["http"]
+                self.address[entry["service"]] = entry.get("grpc") or entry.get("http")
                 self.metrics_address[entry["service"]] = entry.get("metrics")
                 self._note_token(entry)
             elif entry.get("event") == "ready":

@@ -1,8 +1,8 @@
 # One target for each service, all on the same layers:
 #   docker build -f docker/Dockerfile --target detector -t passframe-detector:0.1.0 .
 FROM python:3.11-slim-bookworm AS build
-# "milvus" lets the matcher keep its gallery there.
-ARG EXTRAS=milvus
+# "milvus" lets the matcher keep its gallery there; "mosip" is for the target of that name.
+ARG EXTRAS=milvus,mosip
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/passframe \
@@ -48,3 +48,8 @@ FROM service AS web
 ENV HEALTH_URL=http://127.0.0.1:8080/health
 EXPOSE 8080
 CMD ["serve", "web"]
+
+FROM service AS mosip
+ENV HEALTH_URL=http://127.0.0.1:9104/health
+EXPOSE 9104
+CMD ["serve", "mosip"]

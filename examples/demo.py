@@ -32,7 +32,9 @@ OUT = Path("out/demo")
 @contextmanager
 def service(name: str, *options: str) -> Iterator[dict[str, str]]:
     """Gives its "serving" log line, which holds the addresses that it took."""
-    free_ports = f"--{name}-grpc-port=0", f"--{name}-metrics-port=0"
+    free_ports = [
+        f"--{name}-{kind}-port=0" for kind in ("metrics", "grpc") if (name, kind) != ("mosip", "grpc")
+    ]
     command = [sys.executable, "-m", "passframe", "serve", name, "--workers=1", *free_ports, *options]
     process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
     try:
@@ -43,7 +45,7 @@ def service(name: str, *options: str) -> Iterator[dict[str, str]]:
                     target=process.stderr.read, daemon=True
                 ).start()  # a full pipe would stall it
                 addresses = json.loads(line)
-                print(f"  {name:<9} gRPC {addresses['grpc']}   metrics {addresses['metrics']}")
+                print(f"  {name:<9} gRPC {addresses.get('grpc', '-'):<15}   metrics {addresses['metrics']}")
                 yield addresses
                 return
             sys.stderr.write(line)

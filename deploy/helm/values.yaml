@@ -1,5 +1,5 @@
 image:
-  # Images are PREFIX-detector, PREFIX-analyzer, PREFIX-matcher and PREFIX-web. Build them from docker/.
+  # Images are PREFIX-detector, PREFIX-analyzer, PREFIX-matcher, PREFIX-web and PREFIX-mosip, built from docker/.
   # It has no default, since a bare name would be pulled from a stranger's account.
   prefix: ""
   tag: "" # default: the chart's appVersion
@@ -98,6 +98,28 @@ web:
     limits: { memory: 2Gi }
   allowFrom: [] # add your ingress controller
   principals: []
+  env: {}
+  podAnnotations: {}
+  nodeSelector: {}
+  tolerations: []
+
+# A face ABIS on MOSIP's queues.
+mosip:
+  enabled: false
+  broker: "" # such as stomp://activemq.activemq:61613
+  origins: [] # of the data share, such as [http://datashare.datashare]
+  authUrl: "" # ends in /v1/authmanager/authenticate/clientidsecretkey
+  # A Secret whose keys become variables: PASSFRAME_MOSIP_CLIENT_ID, PASSFRAME_MOSIP_SECRET_KEY,
+  # PASSFRAME_MOSIP_BROKER_USER, PASSFRAME_MOSIP_BROKER_PASSWORD and, with auth.tokensSecret, PASSFRAME_TOKEN.
+  secret: ""
+  # A Secret with the partner's private key as partner.key. It is mounted at /etc/passframe/mosip.
+  filesSecret: ""
+  # NetworkPolicy egress rules that reach the broker, the data share and the authentication service.
+  egress: []
+  replicas: 1 # a second one only stands by, since the queue's order matters
+  resources:
+    requests: { cpu: 250m, memory: 256Mi }
+    limits: { memory: 2Gi }
   env: {}
   podAnnotations: {}
   nodeSelector: {}

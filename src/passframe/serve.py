@@ -6,7 +6,7 @@ import signal
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -18,6 +18,7 @@ from passframe.common.processes import core_count
 from passframe.common.profiles import Profiles
 from passframe.common.remote import Remote
 from passframe.common.serving.access import Access
+from passframe.common.serving.addresses import dialled_address
 from passframe.common.serving.detections import Detections
 from passframe.common.serving.logs import log, log_as_json
 from passframe.common.serving.server import Server
@@ -26,6 +27,8 @@ from passframe.common.serving.tls import ServerTls
 from passframe.common.serving.tokens import Tokens
 from passframe.common.serving.workers import Workers
 from passframe.common.workers.limits import Limits
+from passframe.extras import needing_extra
+from passframe.mosip.settings import MosipSettings
 
 if TYPE_CHECKING:
     from passframe.services.detector.core import Detector
@@ -65,6 +68,7 @@ class Settings:
     grace: float
     log_level: str
     model_dir: Path | None
+    mosip: MosipSettings
 
     def remote(self, service: str) -> Remote:
         """How this process calls a service that runs apart."""
@@ -85,7 +89,9 @@ def serve(settings: Settings) -> None:
     tokens = Tokens(settings.tokens_file) if settings.tokens_file else None
     tls_files = settings.tls_cert, settings.tls_key, settings.tls_client_ca
     tls = ServerTls(*tls_files) if any(tls_files) else None
-    access = Access(settings.host, tokens, tls, settings.mesh_auth)
+    # The MOSIP adapter takes no calls, so by itself it has nobody to authenticate.
+    call_host = "127.0.0.1" if settings.services == {"mosip"} else settings.host
+    access = Access(call_host, tokens, tls, settings.mesh_auth)
     _allow_many_connections()
     asyncio.run(_serve(settings, access))
 
@@ -112,13 +118,15 @@ async def _serve(settings: Settings, access: Access) -> None:
     beside = "detector" in settings.services and not settings.detector
     detections = Detections(workers, None if beside else settings.remote("detector"))
     servers: dict[str, Server] = {}
-    pages: list[Running] = []
+    clients: list[Running] = []
     try:
         for servicer in _servicers(settings, workers, detections, profiles):
             servers[servicer.name] = Server(servicer, access, settings.ports[servicer.name], workers)
         if "web" in settings.services:
-            pages.append(_page(settings, access, servers, profiles, workers))
-        running = [*servers.values(), *pages]
+            clients.append(_page(settings, access, servers, profiles, workers))
+        if "mosip" in settings.services:
+            clients.append(_mosip(settings, servers))
+        running = [*servers.values(), *clients]
         for server in running:
             await server.start()
         log("ready", workers=count)
@@ -129,8 +137,8 @@ async def _serve(settings: Settings, access: Access) -> None:
         await asyncio.sleep(settings.drain_delay)
     finally:
         deadline = time.monotonic() + settings.grace
-        for page in pages:  # first, since its unfinished calls need the others
-            await page.stop(settings.grace)
+        # First, since their unfinished calls need the others.
+        await asyncio.gather(*(client.stop(settings.grace) for client in clients))
         grace = max(deadline - time.monotonic(), 0)
         await asyncio.gather(*(server.stop(grace) for server in servers.values()))
         await detections.close()
@@ -154,6 +162,16 @@ def _page(
     }
     hosts = settings.allowed_hosts.replace(",", " ").split()
     return WebServer(Backends(access, targets, profiles, workers), access, settings.http_port, hosts)
+
+
+def _mosip(settings: Settings, servers: Mapping[str, Server]) -> Running:
+    with needing_extra("mosip"):
+        from passframe.mosip.adapter import MosipAdapter
+
+    matcher = settings.remote("matcher")
+    if "matcher" in servers and not settings.matcher:
+        matcher = replace(matcher, address=dialled_address(servers["matcher"].address))
+    return MosipAdapter(settings.mosip, matcher, settings.host)
 
 
 def _servicers(

@@ -9,6 +9,10 @@ TOKENS = "auth.tokensSecret=tokens"
 MUTUAL_TLS = "auth.mutualTls=true,tls.secret=tls"
 MILVUS = "matcher.replicas=3,matcher.milvus.secret=milvus,matcher.milvus.egress[0].ports[0].port=19530"
 MILVUS_TLS = "matcher.milvus.tls.secret=milvus-tls,matcher.milvus.tls.mutual=true"
+MOSIP = (
+    "mosip.enabled=true,mosip.broker=stomp://activemq:61613,mosip.origins={http://datashare,https://mosip.example},"
+    "mosip.secret=mosip,mosip.filesSecret=partner,mosip.egress[0].ports[0].port=61613"
+)
 ISTIO = "auth.mesh=true,istio.enabled=true"
 MONITORING = "monitoring.serviceMonitor=true,monitoring.alerts=true,monitoring.dashboard=true"
 

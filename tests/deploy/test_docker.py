@@ -41,8 +41,8 @@ def test_compose_names_targets_files_and_options_that_exist(compose):
     ]
 
     targets = re.findall(r"FROM service AS (\w+)", DOCKERFILE.read_text())
-    assert {service["build"]["target"] for service in built} == set(targets)
     assert all(Path(source).exists() for source in mounted)
+    assert {service["build"]["target"] for service in built} == set(targets) - {"mosip"}  # it needs a MOSIP
     for service in built:
         assert "PASSFRAME_TOKENS_FILE" in service["environment"]
         assert set(service["environment"]) <= {option.envvar for option in serve.params}

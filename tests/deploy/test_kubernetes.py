@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from tests.certificates import issue
-from tests.deploy.charts import IMAGES, ISTIO, MILVUS, MONITORING, MUTUAL_TLS, TOKENS, rendered
+from tests.deploy.charts import IMAGES, ISTIO, MILVUS, MONITORING, MOSIP, MUTUAL_TLS, TOKENS, rendered
 from tests.deploy.programs import CHART, fetch, free_port, run, running
 
 TOKEN = "administrator-0123456789"
@@ -82,7 +82,7 @@ def dry_run(cluster, objects, status=0):
     ("release", "settings"),
     [
         ("tokens", (TOKENS, MONITORING, "web.hosts={photos.example}", "detector.env.PASSFRAME_QUEUE=4")),
-        ("tls", (TOKENS, "tls.secret=tls", "matcher.volume.storageClass=encrypted")),
+        ("tls", (TOKENS, MOSIP, "tls.secret=tls", "matcher.volume.storageClass=encrypted")),
         ("mesh", (ISTIO, "web.enabled=false", "detector.autoscaling.enabled=false")),
         ("a" * 53, (MUTUAL_TLS, MILVUS)),
     ],

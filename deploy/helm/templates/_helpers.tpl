@@ -17,6 +17,10 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- if .Values.web.enabled }}
 {{- $_ := set $services "web" (dict "port" 8080 "calls" (list "detector" "analyzer" "matcher")) }}
 {{- end }}
+{{- if .Values.mosip.enabled }}
+{{- /* It has no port: it takes its work from a queue. */}}
+{{- $_ := set $services "mosip" (dict "metricsPort" 9104 "calls" (list "matcher")) }}
+{{- end }}
 {{- range $component, $service := $services }}
 {{- $values := index $.Values $component }}
 {{- $callers := list }}
@@ -32,7 +36,7 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
   "autoscaled" $autoscaled
   "mostReplicas" (ternary (dig "autoscaling" "maxReplicas" 0 $values) $values.replicas $autoscaled)
   "hasVolume" (and (eq $component "matcher") (not $.Values.matcher.milvus.secret))
-  "hasProfiles" (and (ne $component "matcher") (not (empty $.Values.profiles)))
+  "hasProfiles" (and (not (has $component (list "matcher" "mosip"))) (not (empty $.Values.profiles)))
   "values" $values) }}
 {{- end }}
 {{- toYaml $services }}

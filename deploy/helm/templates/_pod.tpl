@@ -3,7 +3,9 @@
 {{- $ := first . }}
 {{- $service := last . }}
 {{- $values := $service.values }}
-{{- $milvusTls := dig "milvus" "tls" "secret" "" $values -}}
+{{- $milvusTls := dig "milvus" "tls" "secret" "" $values }}
+{{- $tokens := ternary $.Values.auth.tokensSecret "" (hasKey $service "port") }}
+{{- $mosipFiles := dig "filesSecret" "" $values -}}
 metadata:
   labels:
     {{- toYaml $service.labels | nindent 4 }}
@@ -51,8 +53,13 @@ spec:
       imagePullPolicy: {{ $.Values.image.pullPolicy }}
       args: [serve, {{ $service.component }}]
       env: {{- include "passframe.env" . | trim | nindent 8 }}
+      {{- if eq $service.component "mosip" }}
+      envFrom: [{ secretRef: { name: {{ quote $values.secret }} } }]
+      {{- end }}
       ports:
-        - { name: {{ if $service.metricsPort }}grpc{{ else }}http{{ end }}, containerPort: {{ $service.port }} }
+        {{- with $service.port }}
+        - { name: {{ if $service.metricsPort }}grpc{{ else }}http{{ end }}, containerPort: {{ . }} }
+        {{- end }}
         {{- with $service.metricsPort }}
         - { name: metrics, containerPort: {{ . }} }
         {{- end }}
@@ -72,7 +79,10 @@ spec:
         {{- if $service.hasVolume }}
         - { name: gallery, mountPath: /data }
         {{- end }}
-        {{- if $.Values.auth.tokensSecret }}
+        {{- if $mosipFiles }}
+        - { name: mosip, mountPath: /etc/passframe/mosip, readOnly: true }
+        {{- end }}
+        {{- if $tokens }}
         - { name: tokens, mountPath: /etc/passframe/tokens, readOnly: true }
         {{- end }}
         {{- if $.Values.tls.secret }}
@@ -89,7 +99,7 @@ spec:
     - { name: profiles, configMap: { name: {{ include "passframe.prefix" $ }}-profiles } }
     {{- end }}
     - { name: tmp, emptyDir: { medium: Memory, sizeLimit: 512Mi } }
-    {{- range $volume, $secret := dict "tokens" $.Values.auth.tokensSecret "tls" $.Values.tls.secret "milvus-tls" $milvusTls }}
+    {{- range $volume, $secret := dict "tokens" $tokens "mosip" $mosipFiles "tls" $.Values.tls.secret "milvus-tls" $milvusTls }}
     {{- if $secret }}
     - { name: {{ $volume }}, secret: { secretName: {{ quote $secret }}, defaultMode: 0440 } }
     {{- end }}
@@ -104,7 +114,7 @@ Kubelet's gRPC probe holds no certificate, so under TLS the metrics port answers
 {{- $ := first . }}
 {{- $service := last . }}
 {{- $alive := index . 1 }}
-{{- if and $service.metricsPort $.Values.tls.secret }}
+{{- if and $service.metricsPort (or $.Values.tls.secret (not $service.port)) }}
 httpGet: { path: {{ ternary "/live" "/health" $alive }}, port: metrics }
 {{- else if $service.metricsPort }}
 grpc: { port: {{ $service.port }}{{ if $alive }}, service: liveness{{ end }} }
@@ -119,7 +129,7 @@ httpGet: { path: /health, port: http, scheme: {{ if $.Values.tls.secret }}HTTPS{
 {{- $ := first . }}
 {{- $service := last . }}
 {{- $env := dict
-  "PASSFRAME_WORKERS" $service.values.workers
+  "PASSFRAME_WORKERS" ($service.values.workers | default 1)
   "PASSFRAME_DRAIN_DELAY" $.Values.drainDelay
   "PASSFRAME_GRACE" $.Values.grace
   "PASSFRAME_LOG_LEVEL" $.Values.logLevel }}
@@ -130,7 +140,7 @@ httpGet: { path: /health, port: http, scheme: {{ if $.Values.tls.secret }}HTTPS{
 {{- $called := index $services . }}
 {{- $_ := set $env (printf "PASSFRAME_%s" (upper .)) (printf "%s%s.%s.svc:%v" $called.name $suffix $.Release.Namespace $called.port) }}
 {{- end }}
-{{- if $.Values.auth.tokensSecret }}
+{{- if and $.Values.auth.tokensSecret $service.port }}
 {{- $_ := set $env "PASSFRAME_TOKENS_FILE" "/etc/passframe/tokens/tokens" }}
 {{- end }}
 {{- if $.Values.tls.secret }}
@@ -152,6 +162,14 @@ httpGet: { path: /health, port: http, scheme: {{ if $.Values.tls.secret }}HTTPS{
 {{- if $service.values.milvus.tls.mutual }}
 {{- $_ := set $env "PASSFRAME_MILVUS_CERT" "/etc/passframe/milvus-tls/tls.crt" }}
 {{- $_ := set $env "PASSFRAME_MILVUS_KEY" "/etc/passframe/milvus-tls/tls.key" }}
+{{- end }}
+{{- end }}
+{{- if eq $service.component "mosip" }}
+{{- with $service.values }}
+{{- $_ := set $env "PASSFRAME_MOSIP_BROKER" .broker }}
+{{- $_ := set $env "PASSFRAME_MOSIP_ORIGINS" (join "," .origins) }}
+{{- $_ := set $env "PASSFRAME_MOSIP_AUTH_URL" .authUrl }}
+{{- if .filesSecret }}{{ $_ := set $env "PASSFRAME_MOSIP_KEY" "/etc/passframe/mosip/partner.key" }}{{ end }}
 {{- end }}
 {{- end }}
 {{- if eq $service.component "web" }}

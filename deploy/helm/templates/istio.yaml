@@ -36,7 +36,7 @@ spec:
     - to: [{ operation: { ports: ["{{ . }}"] } }]
     {{- end }}
   {{- end }}
-{{- if .metricsPort }}
+{{- if and .port .metricsPort }}
 ---
 apiVersion: networking.istio.io/v1
 kind: DestinationRule

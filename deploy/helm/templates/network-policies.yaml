@@ -34,7 +34,7 @@ spec:
     - ports: [{ port: 15012 }]
       to: [{ namespaceSelector: { matchLabels: { kubernetes.io/metadata.name: {{ quote $.Values.istio.namespace }} } } }]
     {{- end }}
-    {{- range concat $.Values.networkPolicy.egress (dig "milvus" "egress" list .values) }}
+    {{- range concat $.Values.networkPolicy.egress (dig "milvus" "egress" list .values) (dig "egress" list .values) }}
     - {{ toJson . }}
     {{- end }}
 {{- end }}

@@ -14,6 +14,12 @@
 {{- if and .matcher.milvus.tls.mutual (not .matcher.milvus.tls.secret) }}
 {{- fail "matcher.milvus.tls.mutual needs certificates: set matcher.milvus.tls.secret." }}
 {{- end }}
+{{- if and .mosip.enabled (not (and .mosip.broker .mosip.origins .mosip.secret)) }}
+{{- fail "The MOSIP adapter needs mosip.broker, mosip.origins and mosip.secret." }}
+{{- end }}
+{{- if and .mosip.enabled .networkPolicy.enabled (not .mosip.egress) }}
+{{- fail "The network policy would cut the adapter off from MOSIP: set mosip.egress." }}
+{{- end }}
 {{- if .matcher.autoscaling }}
 {{- fail "The matcher is not autoscaled: set matcher.replicas." }}
 {{- end }}

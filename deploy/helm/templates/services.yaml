@@ -1,5 +1,6 @@
 {{- range include "passframe.services" . | fromYaml }}
 {{- $port := ternary "http" "grpc" (not .metricsPort) }}
+{{- if .port }}
 ---
 apiVersion: v1
 kind: Service
@@ -8,6 +9,7 @@ spec:
   selector: {{- toYaml .labels | nindent 4 }}
   ports:
     - { name: {{ $port }}, port: {{ .port }}, targetPort: {{ $port }} }
+{{- end }}
 {{- if .metricsPort }}
 ---
 # One address for each ready pod, for clients that balance their own calls, and for Prometheus.
@@ -18,7 +20,9 @@ spec:
   clusterIP: None
   selector: {{- toYaml .labels | nindent 4 }}
   ports:
-    - { name: grpc, port: {{ .port }}, targetPort: grpc }
+    {{- with .port }}
+    - { name: grpc, port: {{ . }}, targetPort: grpc }
+    {{- end }}
     - { name: http-metrics, port: {{ .metricsPort }}, targetPort: metrics }
 {{- end }}
 {{- end }}

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from passframe.cli import options
+from passframe.cli.mosip_options import mosip_options
 from passframe.cli.options import EXISTING_FILE, Decorator, setting
 from passframe.common.workers.limits import Limits
 
@@ -32,7 +33,7 @@ def _variable(flag: str, **attributes: Any) -> Decorator:
 
 
 @click.command()
-@click.argument("services", nargs=-1, type=click.Choice(_SERVICES), envvar="PASSFRAME_SERVICES")
+@click.argument("services", nargs=-1, type=click.Choice([*_SERVICES, "mosip"]), envvar="PASSFRAME_SERVICES")
 @setting("--gallery", metavar="DIR", help="The matcher's gallery.  [default: in the user's data folder]")
 @setting("--encoder", metavar="NAME", help="For a gallery that must be created.  [default: resnet]")
 @_variable("--milvus-ca", type=EXISTING_FILE, help="The CA that signed Milvus's certificate.")
@@ -47,7 +48,7 @@ def _variable(flag: str, **attributes: Any) -> Decorator:
 @setting("--allowed-hosts", metavar="NAME,...", default="", help="The page's names, besides its address.")
 @setting("--detector", metavar="ADDRESS", help="A detector that runs apart.  [default: 127.0.0.1:50051]")
 @setting("--analyzer", metavar="ADDRESS", help="The same, for the page.  [default: 127.0.0.1:50052]")
-@setting("--matcher", metavar="ADDRESS", help="The same, for the page.  [default: 127.0.0.1:50053]")
+@setting("--matcher", metavar="ADDRESS", help="The same, for the page and mosip.  [default: 127.0.0.1:50053]")
 @setting("--tokens-file", type=EXISTING_FILE, help="The bearer tokens that callers need, with their roles.")
 @setting("--tls-client-ca", type=EXISTING_FILE, help="Require callers' certificates, signed by this CA.")
 @setting("--mesh-auth", is_flag=True, help="State that a service mesh authenticates callers.")
@@ -67,11 +68,20 @@ def _variable(flag: str, **attributes: Any) -> Decorator:
 @setting("--grace", type=click.FloatRange(0), default=20.0, help="Seconds then given to unfinished calls.")
 @setting("--log-level", type=click.Choice(["info", "warning", "error"], case_sensitive=False), default="info")
 @options.model_dir
+@mosip_options
 def serve(services: tuple[str, ...], **values: Any) -> None:
-    """Run the named services; with none named, all four."""
+    """Run the named services; with none named, all but `mosip`, which is a face ABIS on MOSIP's queues."""
+    from passframe.mosip.settings import MosipSettings
     from passframe.serve import Settings, serve
 
     ports = {
         name: (values.pop(f"{name}_grpc_port"), values.pop(f"{name}_metrics_port")) for name in _SERVICES[:3]
     }
-    serve(Settings(services=frozenset(services or _SERVICES), ports=ports, **values))
+    mosip = {
+        name.removeprefix("mosip_"): values.pop(name) for name in list(values) if name.startswith("mosip_")
+    }
+    serve(
+        Settings(
+            services=frozenset(services or _SERVICES), ports=ports, mosip=MosipSettings(**mosip), **values
+        )
+    )

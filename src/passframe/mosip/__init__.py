@@ -1,0 +1,1 @@
+"""A face ABIS on MOSIP's queues: a client of the matcher. It needs the extra `mosip`."""
