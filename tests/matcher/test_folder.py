@@ -11,11 +11,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import lmdb
+import numpy as np
 import pytest
 
 from passframe.common.errors import PassframeError, SetupError
 from passframe.services.matcher.stores import copy_store, open_store
-from passframe.services.matcher.stores.folder import tag_index
+from passframe.services.matcher.stores.folder import search, tag_index
 from passframe.services.matcher.stores.journal import Event
 from passframe.services.matcher.stores.pseudonyms import Pseudonyms
 from tests.matcher.records import (
@@ -206,6 +207,18 @@ def test_reencoding_resumes_and_takes_in_the_changes_made_meanwhile(folder):
         e._replace(template=other_templates([e.portrait])[0]) for e in expected
     )
     assert not files_holding(folder, record("p1").template.tobytes(), ENCODER.parameters)
+
+
+def test_a_gallery_that_grows_large_is_searched_exactly_through_a_rotation(tmp_path, monkeypatch):
+    monkeypatch.setattr(search, "_ROTATED_FROM", 300)
+    records = [each._replace(template=5 + each.template / np.arange(1, 25, dtype="f4") ** 2) for each in map(record, PEOPLE)]
+    store, probes = open_store(tmp_path, ENCODER), np.array([each.template for each in records[:5]])
+    store.warm()
+
+    for size in (200, 400, 600):
+        add(store, *records[size - 200 : size])
+        assert store.nearest(ENCODER.id, probes, 7) == [brute_force(records[:size], probe, 7) for probe in probes]
+    assert store._search._index.scan._leading == 8
 
 
 @pytest.mark.parametrize("warm", [False, True])

@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 from passframe.services.matcher.distance import MAX_DIMENSION, Neighbour, distances, nearest_people
 from passframe.services.matcher.scan import index
 from passframe.services.matcher.scan.index import NOBODY, ScanIndex
+from passframe.services.matcher.scan.one_pass import OnePass
+from passframe.services.matcher.scan.rotation import Rotation
 
 SHAPES = {
     "isotropic": lambda x: x,
@@ -31,6 +33,12 @@ def ranked(templates, people, rows, probe, top):
     return nearest_people(map(Neighbour, distances(templates[rows], probe), people[rows], rows, rows), top)
 
 
+def any_rotation(templates, random):
+    dimension = templates.shape[1]
+    axes = np.linalg.qr(random.standard_normal((dimension, dimension)))[0]
+    return Rotation(templates.mean(axis=0), axes.astype(np.float32), int(random.integers(1, dimension + 1)))
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 @given(
     seed=st.integers(0, 2**32),
@@ -39,26 +47,43 @@ def ranked(templates, people, rows, probe, top):
     probe_count=st.integers(1, 9),
     top=st.integers(1, 12),
     exponent=st.sampled_from([-42, -30, -22, -13, -6, 0, 0, 0, 8]),
+    rotated=st.booleans(),
 )
 def test_the_shortlist_ranks_as_the_whole_gallery_does(
-    shape, seed, count, dimension, probe_count, top, exponent
+    shape, seed, count, dimension, probe_count, top, exponent, rotated
 ):
     random = np.random.default_rng(seed)
     made = SHAPES[shape](random.standard_normal((count + probe_count, dimension))) * 10.0**exponent
     templates, probes = np.split(made.astype(np.float32), [count])
     rows, people, parts = np.arange(count), random.integers(0, count, count), random.integers(0, 2, count)
     removed, left_out = rows[random.random(count) < 0.2], random.integers(NOBODY, count, probe_count)
-    scan = ScanIndex(dimension, 2)
+    scan = ScanIndex(dimension, 2, any_rotation(templates, random) if rotated and dimension < 200 else None)
+    one_pass = OnePass(probes, top, left_out)
+    for chosen in np.array_split(np.setdiff1d(rows, removed), 3):
+        one_pass.add(chosen, people[chosen], templates[chosen])
     for part in (0, 1):
         for chosen in np.array_split(rows[parts == part], 2):
             scan.add(part, chosen, people[chosen], templates[chosen])
     scan.remove(removed)
 
-    for probe, absent, shortlist in zip(
-        probes, left_out, scan.shortlist(probes, top, [0, 1], left_out), strict=True
-    ):
-        live = np.setdiff1d(rows[people != absent], removed)
-        assert ranked(templates, people, shortlist, probe, top) == ranked(templates, people, live, probe, top)
+    shortlists = scan.shortlist(probes, top, [0, 1], left_out), one_pass.shortlists()
+    for probe, absent, *each in zip(probes, left_out, *shortlists, strict=True):
+        expected = ranked(templates, people, np.setdiff1d(rows[people != absent], removed), probe, top)
+        assert [ranked(templates, people, shortlist, probe, top) for shortlist in each] == [expected] * 2
+
+
+def test_a_rotation_is_fitted_only_where_few_directions_hold_the_variance():
+    spread = np.random.default_rng(0).standard_normal((2000, 64), np.float32)
+
+    assert Rotation.fitted(spread) is None
+    assert Rotation.fitted(5 + spread * np.where(np.arange(64) % 6, 0.01, 1)).leading == 16
+
+
+def test_rows_that_a_later_commit_added_are_ignored():
+    templates, scan = np.float32([[3], [2], [1]]), ScanIndex(1, 1)
+    scan.add(0, np.arange(3), np.arange(3), templates)
+
+    assert scan.shortlist(templates[2:], 1, [0], np.array([NOBODY]), end=2)[0].tolist() == [1]
 
 
 def test_the_shortlist_is_short_across_many_blocks(monkeypatch):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from llvmlite import ir
@@ -22,7 +22,7 @@ _LANES = 16
 # Probes that share each load of the codes. They make eight running sums, which hides the latency.
 _GROUP = 4
 # Rows that all probes visit before the next ones are fetched, so that they stay in cache.
-_CHUNK = 8 * TILE
+CHUNK = 8 * TILE
 # Prefetching this far ahead was the quickest of 0, 1,024 and 4,096 on EPYCs. Past the end it is harmless.
 _AHEAD_BYTES = 1024
 
@@ -31,6 +31,15 @@ SCALE, SQUARE, ERROR = range(3)
 # Float32 rounding in the bound: a dozen operations of 6e-8 each, with room to spare; and underflow.
 _SLACK = np.float32(4e-6)
 _FLOOR = np.float32(1e-27)
+
+
+class Codes(NamedTuple):
+    """Of rows or of probes. What every search reads is kept apart from what it reads of only a few rows."""
+
+    leading: Integers
+    facts: Floats  # of the leading codes: [SCALE or SQUARE][row]
+    trailing: Integers
+    other_facts: Floats  # [row][the trailing codes' SCALE or SQUARE, or the whole row's ERROR]
 
 
 def _compiled(**options: Any) -> Callable[[Kernel], Kernel]:
@@ -112,28 +121,42 @@ _products_of_group = _tile_products(_GROUP)
 
 
 @_compiled(fastmath={"reassoc", "nnan"})
-def quantise(templates: Floats, largest: Floats, levels: int, codes: Integers, facts: Floats) -> None:
-    """Round each row to steps of its `largest` magnitude over `levels`."""
+def _round(values: Floats, levels: int, codes: Integers) -> tuple[float, float, float]:
+    """Round to steps of the largest magnitude over `levels`. Gives the step, |x'|² and |x - x'|²."""
+    largest, bits = np.int32(0), values.view(np.int32)
+    for at in range(len(values)):  # magnitudes order as their bits do, and integers vectorise
+        largest = max(largest, np.int32(bits[at] & 0x7FFFFFFF))
+    scale = np.float64(np.float32(np.int32(largest).view(np.float32) / levels))
+    inverse = 1 / scale if scale > _FLOOR else 0.0  # a tiny row is all error
+    square = error = 0.0
+    for at in range(len(values)):
+        code = np.rint(values[at] * inverse)
+        codes[at] = np.int32(code)
+        square += (code * scale) ** 2
+        error += (code * scale - values[at]) ** 2
+    return scale, square, error
+
+
+@_compiled()
+def quantise(templates: Floats, levels: int, rounding: float, out: Codes) -> None:
+    """`rounding` is the share of its length by which a template may be out already."""
+    split = templates.shape[1] - out.trailing.shape[1]
     for row in range(len(templates)):
-        scale = np.float64(np.float32(largest[row] / levels))
-        inverse = 1 / scale if scale > _FLOOR else 0.0  # a tiny row is all error
-        square = error = 0.0
-        for column in range(templates.shape[1]):
-            code = np.rint(templates[row, column] * inverse)
-            codes[row, column] = np.int32(code)
-            square += (code * scale) ** 2
-            error += (code * scale - templates[row, column]) ** 2
-        facts[SCALE, row], facts[SQUARE, row], facts[ERROR, row] = scale, square, math.sqrt(error)
+        scale, square, error = _round(templates[row, :split], levels, out.leading[row].reshape(-1))
+        other_scale, other_square, other_error = _round(templates[row, split:], levels, out.trailing[row])
+        error = math.sqrt(error + other_error)
+        out.facts[SCALE, row], out.facts[SQUARE, row] = scale, square
+        out.other_facts[row, SCALE], out.other_facts[row, SQUARE] = other_scale, other_square
+        out.other_facts[row, ERROR] = error + rounding * (math.sqrt(square + other_square) + error)
 
 
 @_compiled()
 def scan(
-    codes: Integers,
-    facts: Floats,
+    rows: Codes,
+    worst_errors: Floats,
     people: Integers,
     count: int,
-    probes: Integers,
-    probe_facts: Floats,
+    probes: Codes,
     left_out: Integers,
     bounds: Floats,
     holders: Integers,
@@ -143,43 +166,88 @@ def scan(
     bounds[p] holds the least upper bounds so far, ascending, of the different people holders[p].
     """
     found_probes, found_rows, found_bounds = [0][:0], [0][:0], [0.0][:0]
-    products = np.empty((_GROUP, _CHUNK), np.int32)
-    gaps = np.empty(_CHUNK, np.float32)
-    for start in range(0, count, _CHUNK):
-        end = min(start + _CHUNK, count)
-        scales, squares, errors = facts[SCALE][start:end], facts[SQUARE][start:end], facts[ERROR][start:end]
+    products = np.empty((_GROUP, CHUNK), np.int32)
+    flags, near = np.zeros(CHUNK, np.uint8), np.empty(CHUNK, np.int64)
+    lowers, uppers = np.empty(CHUNK), np.empty(CHUNK)
+    for start in range(0, count, CHUNK):
+        size = min(CHUNK, count - start)
+        flags[size:] = 0
         first = 0
-        while first < len(probes):
-            group = _GROUP if first + _GROUP <= len(probes) else 1
-            for at in range(0, end - start, TILE):
+        while first < len(left_out):
+            group = _GROUP if first + _GROUP <= len(left_out) else 1
+            for at in range(0, size, TILE):
                 if group == 1:
-                    _products_of_one(codes, (start + at) // TILE, probes, first, products, at)
+                    _products_of_one(rows.leading, (start + at) // TILE, probes.leading, first, products, at)
                 else:
-                    _products_of_group(codes, (start + at) // TILE, probes, first, products, at)
+                    _products_of_group(rows.leading, (start + at) // TILE, probes.leading, first, products, at)
             for p in range(first, first + group):
-                step, own_square = np.float32(2) * probe_facts[SCALE, p], probe_facts[SQUARE, p]
-                own_error, dots = probe_facts[ERROR, p], products[p - first]
-                reach = np.float32(bounds[p, -1] + own_error)
-                near = np.int32(0)
-                for i in range(len(scales)):  # no branch and no root, so that it vectorises
-                    both = squares[i] + own_square
-                    gap = both - step * scales[i] * np.float32(dots[i]) - (_SLACK * both + _FLOOR)
-                    gaps[i] = gap - (reach + errors[i]) ** 2
-                    near = np.int32(near | (gaps[i] <= 0))
-                for i in range(len(scales) if near else 0):
-                    if gaps[i] <= 0 and people[start + i] != left_out[p]:
-                        both = np.float64(squares[i]) + own_square
-                        square, slack = both - np.float64(step) * scales[i] * dots[i], _SLACK * both + _FLOOR
-                        error = (np.float64(errors[i]) + own_error) * (1.0 + _SLACK)
-                        lower = math.sqrt(max(square - slack, 0.0)) - error
-                        if lower <= bounds[p, -1]:
-                            found_probes.append(p)
-                            found_rows.append(start + i)
-                            found_bounds.append(lower)
-                            upper = math.sqrt(max(square + slack, 0.0)) + error
-                            _admit(bounds[p], holders[p], upper, people[start + i])
+                reach = bounds[p, -1] + probes.other_facts[p, ERROR] + worst_errors[start // CHUNK]
+                if not _flag_near(rows.facts, start, size, probes.facts, p, products, p - first, reach, flags):
+                    continue
+                listed = _list_flagged(flags, near)
+                for at in range(listed):  # with no branch, so that the reads from memory overlap
+                    product = products[p - first, near[at]]
+                    lowers[at], uppers[at] = _bounds(rows, start + near[at], probes, p, product)
+                for at in range(listed):
+                    row = start + near[at]
+                    if lowers[at] <= bounds[p, -1] and people[row] != left_out[p]:
+                        found_probes.append(p)
+                        found_rows.append(row)
+                        found_bounds.append(lowers[at])
+                        _admit(bounds[p], holders[p], uppers[at], people[row])
             first += group
     return np.array(found_probes), np.array(found_rows), np.array(found_bounds)
+
+
+@_compiled(inline="always")
+def _flag_near(
+    facts: Floats,
+    start: int,
+    size: int,
+    probe_facts: Floats,
+    p: int,
+    products: Integers,
+    place: int,
+    reach: float,
+    flags: Integers,
+) -> bool:
+    """Flag the rows whose leading values alone are within `reach` of the probe's. True if there are any."""
+    step, own_square = np.float32(2) * probe_facts[SCALE, p], probe_facts[SQUARE, p]
+    limit, any_near = np.float32(reach * reach * (1.0 + _SLACK)), np.uint8(0)
+    for i in range(np.uintp(size)):  # no branch, no root and no negative index, so that it vectorises
+        row = np.uintp(start) + i
+        both = facts[SQUARE, row] + own_square
+        square = both - step * facts[SCALE, row] * np.float32(products[place, i])
+        flags[i] = square - (_SLACK * both + _FLOOR) <= limit
+        any_near = np.uint8(any_near | flags[i])
+    return bool(any_near)
+
+
+@_compiled(inline="always")
+def _list_flagged(flags: Integers, places: Integers) -> int:
+    """Few are flagged, so eight are tested at a time."""
+    listed, words = 0, flags.view(np.uint64)
+    for word in range(len(words)):
+        if words[word]:
+            for i in range(8 * word, 8 * word + 8):
+                places[listed] = i
+                listed += flags[i]
+    return listed
+
+
+@_compiled(inline="always")
+def _bounds(rows: Codes, row: int, probes: Codes, p: int, leading_product: int) -> tuple[float, float]:
+    """On the whole distance."""
+    product = np.int32(0)
+    for at in range(rows.trailing.shape[1]):
+        product = np.int32(product + np.int32(rows.trailing[row, at]) * np.int32(probes.trailing[p, at]))
+    both = np.float64(rows.facts[SQUARE, row]) + probes.facts[SQUARE, p]
+    both += np.float64(rows.other_facts[row, SQUARE]) + probes.other_facts[p, SQUARE]
+    dot = np.float64(rows.facts[SCALE, row]) * probes.facts[SCALE, p] * leading_product
+    dot += np.float64(rows.other_facts[row, SCALE]) * probes.other_facts[p, SCALE] * product
+    square, slack = both - 2 * dot, _SLACK * both + _FLOOR
+    error = (np.float64(rows.other_facts[row, ERROR]) + probes.other_facts[p, ERROR]) * (1.0 + _SLACK)
+    return math.sqrt(max(square - slack, 0.0)) - error, math.sqrt(max(square + slack, 0.0)) + error
 
 
 @_compiled()

@@ -62,6 +62,10 @@ class PhotoView:
         tagged = self.faces_tagged(list(map(Pseudonyms(self.state.key).person, wanted))) if wanted else {}
         return {row: face for row, face in tagged.items() if face.id in wanted}
 
+    def sample(self, count: int) -> Rows:
+        rows = self.listing.live_rows()
+        return np.sort(np.random.default_rng(0).choice(rows, min(count, len(rows)), replace=False))
+
     def number_of(self, row: int) -> int:
         return int(self.listing.entries["person"][row])
 

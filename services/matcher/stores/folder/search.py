@@ -10,6 +10,7 @@ from passframe.common.arrays import Floats
 from passframe.services.matcher.distance import Neighbour, distances, nearest_people
 from passframe.services.matcher.scan import NOBODY
 from passframe.services.matcher.scan.one_pass import OnePass
+from passframe.services.matcher.scan.rotation import Rotation
 from passframe.services.matcher.stores.folder.contents import Contents
 from passframe.services.matcher.stores.folder.files import UnreadableError
 from passframe.services.matcher.stores.folder.photos import PhotoView
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 _INDEX_PASSES = 6
 _NUMBA_VALUES = 3 * 10**8
 _PROBES_TO_A_PASS = 8  # so many more probes double a pass's time
+_ROTATED_FROM = 20_000  # photos; fewer lie in the processor's cache, and too many of them pass the first bound
+_SAMPLE_ROWS = 4096
 
 
 class FolderSearch:
@@ -76,8 +79,8 @@ class FolderSearch:
 
     def _caught_up(self, photos: PhotoView) -> "_Index":
         with self._loading:
-            if self._index is None or self._index.fingerprint != photos.state.encoder.fingerprint:
-                self._index = _Index(photos.state)
+            if self._index is None or not self._index.suits(photos.state):
+                self._index = _Index(photos)
             self._index.catch_up(photos)
             return self._index
 
@@ -85,12 +88,18 @@ class FolderSearch:
 class _Index:
     """The codes in memory, and which of the gallery's changes they hold."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, photos: PhotoView) -> None:
         from passframe.services.matcher.scan.index import ScanIndex  # loads Numba
 
-        self.scan: ScanIndex = ScanIndex(state.encoder.dimension, len(PARTITIONS))
-        self.fingerprint = state.encoder.fingerprint
+        state = photos.state
+        self._fingerprint, self._is_large = state.encoder.fingerprint, _is_large(state)
+        rotation = Rotation.fitted(photos.templates.read(photos.sample(_SAMPLE_ROWS))) if self._is_large else None
+        self.scan: ScanIndex = ScanIndex(state.encoder.dimension, len(PARTITIONS), rotation)
         self.rows, self.removed = 0, state.photos.removed
+
+    def suits(self, state: State) -> bool:
+        """It is built once more when the gallery has grown large."""
+        return self._fingerprint == state.encoder.fingerprint and (self._is_large or not _is_large(state))
 
     def catch_up(self, photos: PhotoView) -> None:
         listing = photos.listing
@@ -107,6 +116,10 @@ class _Index:
                 chosen = entries["partition"] == partition
                 self.scan.add(partition, rows[chosen], entries["person"][chosen], templates[chosen])
             self.rows = stop
+
+
+def _is_large(state: State) -> bool:
+    return state.photos.rows - state.photos.removed >= _ROTATED_FROM
 
 
 def _from_one_pass(

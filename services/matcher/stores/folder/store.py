@@ -68,9 +68,7 @@ class FolderStore:
     def sample(self, count: int) -> list[Record]:
         def read(state: State) -> list[Record]:
             photos = self._photos.at(state)
-            rows = photos.listing.live_rows()
-            chosen = np.random.default_rng(0).choice(rows, min(count, len(rows)), replace=False)
-            return photos.records(np.sort(chosen), portraits=False)
+            return photos.records(photos.sample(count), portraits=False)
 
         return self._read(read)
 
