@@ -1,15 +1,18 @@
 """The gallery's search beside faiss's IndexFlatL2, on one thread: `python -m benchmarks.scan`.
 
-Templates are synthetic: random directions, one to a person, with half of the probes mated. Ours is the
-whole search of a real gallery folder, from the probe to the ids; faiss searches its own copy in memory.
+Templates are drawn like real ones, one to a person, and half of the probes are mated. Ours is the whole
+search of a real gallery folder, from the probe to the ids; faiss searches its own copy in memory.
 """
 
 import argparse
 import json
 import multiprocessing
+import os
+import subprocess
+import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import median
@@ -18,33 +21,36 @@ from passframe.common.processes import prepare_process
 
 prepare_process()  # one thread, before NumPy loads
 
-import numpy as np  # noqa: E402
-
-from passframe.services.matcher.encoders import load_encoder  # noqa: E402
+from benchmarks.strangers import PAPERS_GALLERY, chunks, fill, strangers  # noqa: E402
+from passframe.services.matcher.encoders import Encoder, load_encoder  # noqa: E402
 from passframe.services.matcher.requests import Search  # noqa: E402
 from passframe.services.matcher.sample import Sample  # noqa: E402
 from passframe.services.matcher.searcher import Searcher  # noqa: E402
 from passframe.services.matcher.stores import open_store  # noqa: E402
-from passframe.services.matcher.stores.store import Change, KeptEncoder, Record  # noqa: E402
+from passframe.services.matcher.stores.store import KeptEncoder  # noqa: E402
+from training.datasets import samples  # noqa: E402
 
-TOP, BATCH, CHUNK = 10, 64, 20_000
-
-
-def directions(count: int, dimension: int, seed: int) -> np.ndarray:
-    rows = np.random.default_rng(seed).standard_normal((count, dimension), np.float32)
-    return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+TOP, BATCH = 10, 64
+_OWN_SHARE = 0.6  # of a mated probe; the rest is a stranger's
 
 
-def chunks(rows: int, dimension: int) -> Iterator[tuple[int, np.ndarray]]:
-    for start in range(0, rows, CHUNK):
-        yield start, directions(min(CHUNK, rows - start), dimension, start + 1)
+def build(folder: Path, rows: int, encoder: Encoder) -> Path:
+    kept = KeptEncoder.of(encoder.name, encoder.fingerprint, encoder.dimension, encoder.export())
+    fill(open_store(folder, kept), encoder, rows)
+    return folder
 
 
-def build(folder: Path, rows: int, dimension: int) -> None:
-    store = open_store(folder, KeptEncoder.of("synthetic", "synthetic", dimension, b"none"))
-    for start, templates in chunks(rows, dimension):
-        records = [Record(str(row), b"", 0, row % 2, each, b"") for row, each in enumerate(templates, start)]
-        store.update(lambda records=records: Change(add=records))
+def cold_identify(small: Path, large: Path, cpu_time: bool) -> dict[str, float]:
+    """The whole command, in a new process, with the files in the page cache."""
+    photo = samples("london", "development", expression="neutral", view="front")[0].path
+
+    def identify(folder: Path) -> Callable[[int], object]:
+        command = [Path(sys.executable).with_name("passframe"), "identify", photo, "--gallery", folder]
+        return lambda _: subprocess.run(command, check=True, capture_output=True)
+
+    clock = (lambda: sum(os.times()[2:4])) if cpu_time else time.perf_counter
+    times = side_by_side({"cold_small_ms": identify(small), "cold_ms": identify(large)}, 3, clock)
+    return times | {"cold_over_small": times["cold_ms"] / times["cold_small_ms"]}
 
 
 def resident_bytes() -> int:
@@ -76,15 +82,15 @@ def side_by_side(jobs: dict[str, Callable[[int], object]], rounds: int, clock) -
     return {name: median(values) for name, values in times.items()}
 
 
-def measure(folder: Path, rows: int, dimension: int, clock: Callable[[], float]) -> dict[str, float]:
+def measure(folder: Path, rows: int, judge: Encoder, clock: Callable[[], float]) -> dict[str, float]:
     import faiss
 
     faiss.omp_set_num_threads(1)
-    flat = faiss.IndexFlatL2(dimension)
-    for _, templates in chunks(rows, dimension):
+    flat = faiss.IndexFlatL2(judge.dimension)
+    for _, templates in chunks(judge, rows):
         flat.add(templates)
-    probes = directions(BATCH, dimension, 0)
-    probes[::2] = 0.8 * flat.reconstruct_n(0, BATCH // 2) + 0.6 * probes[::2]
+    probes = strangers(judge, BATCH, 0)
+    probes[::2] = _OWN_SHARE * flat.reconstruct_n(0, BATCH // 2) + (1 - _OWN_SHARE) * probes[::2]
     store = open_store(folder)
     store.warm()
     encoder, ours, theirs = store.encoder(), {}, {}
@@ -106,7 +112,7 @@ def measure(folder: Path, rows: int, dimension: int, clock: Callable[[], float])
         clock,
     )
     faiss.cvar.distance_compute_blas_threshold = threshold
-    judge, shares = load_encoder("eigenface"), []  # any calibration will do: only the time counts
+    shares = []
     for probe in probes:
         sample = Sample(b"", 0, probe, judge.fingerprint, (), None)
         start = clock()
@@ -128,21 +134,20 @@ def measure(folder: Path, rows: int, dimension: int, clock: Callable[[], float])
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
-    parser.add_argument("--dimensions", type=int, nargs="+", help="default: those of the built-in encoders")
+    parser.add_argument("--encoders", nargs="+", default=["resnet", "eigenface"])
     parser.add_argument("--cpu-time", action="store_true", help="for a busy machine")
     options = parser.parse_args()
     clock = time.process_time if options.cpu_time else time.perf_counter
-    resnet = 128  # loading it would need its download
-    built_in = {resnet, *(load_encoder(name).dimension for name in ("eigenface", "eigenface-classic"))}
-    for dimension in options.dimensions or sorted(built_in):
+    for encoder in map(load_encoder, options.encoders):
         with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch)
-            build(folder, options.rows, dimension)
-            figures = measure(folder, options.rows, dimension, clock)
+            folder = build(Path(scratch, "large"), options.rows, encoder)
+            figures = measure(folder, options.rows, encoder, clock)
+            small = build(Path(scratch, "small"), PAPERS_GALLERY, encoder)
+            figures |= cold_identify(small, folder, options.cpu_time)
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
                 figures |= fresh.submit(time_to_ready, folder, clock).result()
         rounded = {name: round(value, 3) for name, value in figures.items()}
-        print(json.dumps({"rows": options.rows, "dimension": dimension, **rounded}), flush=True)
+        print(json.dumps({"rows": options.rows, "encoder": encoder.name, **rounded}), flush=True)
 
 
 if __name__ == "__main__":

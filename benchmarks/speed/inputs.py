@@ -8,11 +8,9 @@ import numpy as np
 from PIL import Image
 
 import passframe
-from benchmarks.scan import chunks
-from passframe.services.matcher.stores.store import Change, Record
+from benchmarks.strangers import fill
 from training.datasets import Sample, samples
 
-PAPERS_GALLERY = 11_886
 _PEOPLE = 8
 
 
@@ -44,15 +42,12 @@ class Inputs:
         return folder
 
     def gallery(self, size: int) -> Path:
-        """The default encoder's, filled with random directions as its templates nearly are."""
+        """The default encoder's, filled with strangers."""
         if not (folder := self.folder / f"gallery-{size}").exists():
             with passframe.Gallery(folder) as gallery:
                 gallery.enroll_many((file, file.stem) for file in self.small)
-                store = gallery.local("Filling").store
-                for start, templates in chunks(size - _PEOPLE, store.encoder().dimension):
-                    rows = enumerate(templates, start)
-                    change = Change(add=[Record(str(row), b"", 0, row % 2, each, b"") for row, each in rows])
-                    store.update(lambda change=change: change)
+                matcher = gallery.local("Filling")
+                fill(matcher.store, matcher.searcher().encoder, size - _PEOPLE)
         return folder
 
 

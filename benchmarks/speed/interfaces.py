@@ -8,8 +8,9 @@ from pathlib import Path
 
 import passframe
 from benchmarks.servers import Served
-from benchmarks.speed.inputs import PAPERS_GALLERY, Inputs
+from benchmarks.speed.inputs import Inputs
 from benchmarks.speed.timing import Job, cli, heading, row, side_by_side, timed
+from benchmarks.strangers import PAPERS_GALLERY
 
 _GALLERIES = (PAPERS_GALLERY, 100_000, 1_000_000)
 _MOST_FOR_DUPLICATES = 100_000  # its time grows with the square of the size

@@ -12,8 +12,9 @@ import psutil
 
 from benchmarks.load import Caller, closed_loop
 from benchmarks.servers import Served
-from benchmarks.speed.inputs import PAPERS_GALLERY, Inputs
+from benchmarks.speed.inputs import Inputs
 from benchmarks.speed.timing import cli, command, heading, row
+from benchmarks.strangers import PAPERS_GALLERY
 
 _BATCH, _LONG_BATCH, _SECONDS = 1500, 10_000, 10
 

@@ -6,9 +6,10 @@ from pathlib import Path
 import passframe
 from benchmarks import dlib_peer
 from benchmarks.servers import Served
-from benchmarks.speed.inputs import PAPERS_GALLERY, Inputs
+from benchmarks.speed.inputs import Inputs
 from benchmarks.speed.peers import peer
 from benchmarks.speed.timing import Job, cli, heading, row, side_by_side
+from benchmarks.strangers import PAPERS_GALLERY
 from passframe.common.detection import DetectOptions
 from passframe.services.matcher.encoders import load_encoder
 from passframe.services.matcher.portrait import Portrait

@@ -211,13 +211,18 @@ def test_reencoding_resumes_and_takes_in_the_changes_made_meanwhile(folder):
 
 def test_a_gallery_that_grows_large_is_searched_exactly_through_a_rotation(tmp_path, monkeypatch):
     monkeypatch.setattr(search, "_ROTATED_FROM", 300)
-    records = [each._replace(template=5 + each.template / np.arange(1, 25, dtype="f4") ** 2) for each in map(record, PEOPLE)]
+    records = [
+        each._replace(template=5 + each.template / np.arange(1, 25, dtype="f4") ** 2)
+        for each in map(record, PEOPLE)
+    ]
     store, probes = open_store(tmp_path, ENCODER), np.array([each.template for each in records[:5]])
     store.warm()
 
     for size in (200, 400, 600):
         add(store, *records[size - 200 : size])
-        assert store.nearest(ENCODER.id, probes, 7) == [brute_force(records[:size], probe, 7) for probe in probes]
+        assert store.nearest(ENCODER.id, probes, 7) == [
+            brute_force(records[:size], probe, 7) for probe in probes
+        ]
     assert store._search._index.scan._leading == 8
 
 

@@ -70,7 +70,9 @@ class ScanIndex:
             if not blocks or blocks[-1].count == len(blocks[-1].rows):
                 blocks.append(_Block(self._leading, self._dimension - self._leading))
             fitting = slice(done, done + len(blocks[-1].rows) - blocks[-1].count)
-            blocks[-1].fill(rows[fitting], people[fitting], self._coded(templates[fitting], np.int8, _ROW_LEVELS))
+            blocks[-1].fill(
+                rows[fitting], people[fitting], self._coded(templates[fitting], np.int8, _ROW_LEVELS)
+            )
             done = fitting.stop
 
     def remove(self, rows: Integers) -> None:

@@ -179,10 +179,14 @@ def scan(
                 if group == 1:
                     _products_of_one(rows.leading, (start + at) // TILE, probes.leading, first, products, at)
                 else:
-                    _products_of_group(rows.leading, (start + at) // TILE, probes.leading, first, products, at)
+                    _products_of_group(
+                        rows.leading, (start + at) // TILE, probes.leading, first, products, at
+                    )
             for p in range(first, first + group):
                 reach = bounds[p, -1] + probes.other_facts[p, ERROR] + worst_errors[start // CHUNK]
-                if not _flag_near(rows.facts, start, size, probes.facts, p, products, p - first, reach, flags):
+                if not _flag_near(
+                    rows.facts, start, size, probes.facts, p, products, p - first, reach, flags
+                ):
                     continue
                 listed = _list_flagged(flags, near)
                 for at in range(listed):  # with no branch, so that the reads from memory overlap

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _INDEX_PASSES = 6
 _NUMBA_VALUES = 3 * 10**8
 _PROBES_TO_A_PASS = 8  # so many more probes double a pass's time
-_ROTATED_FROM = 20_000  # photos; fewer lie in the processor's cache, and too many of them pass the first bound
+_ROTATED_FROM = 20_000  # photos; fewer fit the processor's cache, and too many of them pass the first bound
 _SAMPLE_ROWS = 4096
 
 
@@ -93,7 +93,9 @@ class _Index:
 
         state = photos.state
         self._fingerprint, self._is_large = state.encoder.fingerprint, _is_large(state)
-        rotation = Rotation.fitted(photos.templates.read(photos.sample(_SAMPLE_ROWS))) if self._is_large else None
+        rotation = (
+            Rotation.fitted(photos.templates.read(photos.sample(_SAMPLE_ROWS))) if self._is_large else None
+        )
         self.scan: ScanIndex = ScanIndex(state.encoder.dimension, len(PARTITIONS), rotation)
         self.rows, self.removed = 0, state.photos.removed
 
