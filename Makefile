@@ -57,6 +57,7 @@ evaluate: $(BENCH_READY) ## Print every accuracy table, and draw the DET curves
 bench: $(BENCH_READY) ## Time the scan and every interface, beside peers
 	$(BIN)/python -m benchmarks.scan
 	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.adapters
 
 .venv/.ready-%: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

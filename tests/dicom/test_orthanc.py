@@ -14,11 +14,10 @@ import pytest
 import passframe
 from examples import dicom_demo
 from examples.peers import orthanc as peer
-from passframe import PassframeError, Subject, dicom
-from passframe.common import records
-from passframe.common.record import Declared
+from passframe import PassframeError, dicom
 from passframe.dicom import Archive
 from tests.certificates import issue
+from tests.dicom.files import reason, small
 from tests.records.samples import pixels_of, portrait_file, thumbnail
 from tests.support import encoded, lacking, run
 
@@ -70,13 +69,6 @@ def patient():
     return uuid.uuid4().hex
 
 
-def small(id, codec="jpeg", **fields):
-    declared = Declared(codec=codec, width=24, height=32, subject=Subject(id=id, **fields))
-    return records.write(
-        "dicom", declared, encoded(thumbnail()) if codec == "jpeg" else thumbnail().tobytes()
-    )
-
-
 @cache
 def exported(codec):
     return passframe.export(portrait_file(), "dicom", codec=codec, subject={"id": "A1"}).content
@@ -92,12 +84,6 @@ def changed(content, **attributes):
 
 def listed(orthanc, path, **query):
     return httpx.get(f"http://{orthanc.http}/{path}", params=query, trust_env=False).json()
-
-
-def reason(call, *arguments, **options):
-    with pytest.raises(PassframeError) as raised:
-        call(*arguments, **options)
-    return raised.value.reason
 
 
 @pytest.mark.parametrize("codec", ["jpeg", "jpeg2000", "jpeg2000-lossless", "uncompressed"])

@@ -52,10 +52,10 @@ def _places(peer: DicomWeb, patient_id: str, pattern: str) -> list[tuple[str, ..
 
 
 def _results(peer: DicomWeb, pattern: str) -> Iterator[Attributes]:
-    """An archive may cut a page short of the limit, so only an empty page is the last."""
     query = {"PatientID": pattern, "Modality": "XC", "limit": str(_PAGE)}  # XC: an external camera
     offset = 0
-    while page := peer.search_instances(query | {"offset": str(offset)}):
+    while True:
+        page, is_cut_short = peer.search_instances(query | {"offset": str(offset)})
         offset += len(page)
         if offset > _MAX_RESULTS:
             cause = (
@@ -63,3 +63,5 @@ def _results(peer: DicomWeb, pattern: str) -> Iterator[Attributes]:
             )
             raise BadInputError("TOO_MANY_PHOTOS", cause, "Check the id.")
         yield from page
+        if not page or (len(page) < _PAGE and not is_cut_short):
+            return

@@ -62,11 +62,13 @@ class DicomWeb:
         warning = first_value(stored, _WARNING_REASON)
         return replace(instance, warning=f"warning reason {warning}") if warning else instance
 
-    def search_instances(self, query: dict[str, str]) -> list[Attributes]:
+    def search_instances(self, query: dict[str, str]) -> tuple[list[Attributes], bool]:
+        """A page of results, and whether the archive warns that it cut the page short."""
         path = f"instances?{urlencode(query, safe='*', quote_via=quote)}"
         response, answer = self._exchange("GET", path, {"accept": _JSON})
         self._require_success(response)
-        return self._decoded(answer, list[Attributes]) if answer else []
+        page = self._decoded(answer, list[Attributes]) if answer else []
+        return page, "warning" in response.headers
 
     def retrieve(self, study: str, series: str, instance: str) -> bytes:
         # Without the "*", an archive would convert the pixels, or fail to.

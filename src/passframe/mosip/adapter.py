@@ -6,6 +6,7 @@ import itertools
 import logging
 import time
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -31,6 +32,7 @@ from passframe.mosip.settings import MosipSettings
 
 _RECONNECT_SECONDS = 1
 _HEALTH_SECONDS = 2
+_HEALTH_PATIENCE_SECONDS = 10
 _UNREADABLE = "unreadable"  # the metrics' method, for a request whose operation is not known
 
 
@@ -190,7 +192,7 @@ def _as_failure(error: Exception) -> RequestError:
 
 def _is_healthy(matcher: Remote) -> bool:
     try:
-        with calling(matcher) as call:
+        with calling(replace(matcher, timeout=_HEALTH_PATIENCE_SECONDS)) as call:
             stub: Any = HealthStub(channel(matcher))  # its type stubs list no methods
             answer = stub.Check(HealthCheckRequest(), **call)
     except PassframeError:
