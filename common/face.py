@@ -36,10 +36,10 @@ class Eyes:
 
     @classmethod
     def marked(cls, one: Sequence[float], other: Sequence[float]) -> "Eyes":
-        """Two eyes as a person marks them: in either order, for a face that is nearer upright than not."""
+        """Two eyes as a person marks them, in either order. The detector notices an upside-down face."""
         left, right = (Point(*map(float, point)) for point in (one, other))
         eyes = cls(left, right)
-        return cls(right, left) if abs(eyes.roll) > 135 else eyes
+        return eyes.swapped if abs(eyes.roll) > 135 else eyes
 
     @property
     def distance(self) -> float:
@@ -55,6 +55,14 @@ class Eyes:
         """Degrees by which the eye line is turned clockwise, from -180 to 180."""
         left, right = self.image_left, self.image_right
         return math.degrees(math.atan2(right.y - left.y, right.x - left.x))
+
+    def moved(self, transform: Transform) -> "Eyes":
+        return Eyes(transform.point(self.image_left), transform.point(self.image_right))
+
+    @property
+    def swapped(self) -> "Eyes":
+        """The same two points, as the eyes of a face that is the other way up."""
+        return Eyes(self.image_right, self.image_left)
 
     def levelling(self, distance: float = 1.0, midpoint: tuple[float, float] = (0.0, 0.0)) -> Transform:
         """The transform that puts the eyes level, `distance` apart, around `midpoint`."""

@@ -20,6 +20,7 @@ _LEAST_PERCENTAGE = 2  # no head is twice its frame, so a larger share was meant
 _Share = Annotated[float, Meta(ge=0.1, le=0.95)]
 _Side = Annotated[int, Meta(ge=64, le=6000)]
 _Degrees = Annotated[float, Meta(gt=0, le=45)]
+_Format = Literal["JPEG", "JPEG2000", "PNG", "HEIF", "AVIF", "WEBP", "TIFF", "BMP", "GIF", "PPM", "PDF"]
 
 
 class _Table(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -49,7 +50,9 @@ class FileRules(_Table, frozen=True):
     width: Limit = Limit()
     height: Limit = Limit()
     bytes: Limit = Limit()
-    formats: tuple[Literal["JPEG", "JPEG2000", "PNG", "HEIF", "WEBP", "TIFF", "BMP", "GIF", "PPM"], ...] = ()
+    compression_ratio: Limit = Limit()  # three bytes for each pixel, over the file's size
+    formats: tuple[_Format, ...] = ()
+    uncropped: bool = False  # the office takes the photo as it was taken, and crops it itself
 
 
 class CropRules(_Table, frozen=True):
@@ -75,6 +78,9 @@ class Profile(_Table, frozen=True):
     crop: CropRules
     background: Literal["light", "white"]
     glasses_allowed: bool
+    head_top: Literal["crown", "hair"] = "crown"  # `head_height` ends at the skull, or at the hair's top
+    ages: Limit = Limit()  # in whole years, where these are a child's rules
+    adult: str = ""  # then the name of the same document's profile for adults
     waived: tuple[CheckName, ...] = ()
     limits: dict[CheckName, dict[str, Bounds]] = msgspec.field(default_factory=dict)  # by check and measure
 
@@ -82,7 +88,7 @@ class Profile(_Table, frozen=True):
         if "single_face" in self.waived:
             raise ValueError("single_face cannot be waived")
         if unknown := [check for check in (*self.waived, *self.limits) if check not in DEFAULTS]:
-            raise ValueError(f"there is no check {unknown[0]!r}; docs/limits.md lists them")
+            raise ValueError(f"there is no check {unknown[0]!r}; choose among {', '.join(DEFAULTS)}")
         for name, limit in asdict(self.geometry).items():
             if limit == Limit():
                 raise ValueError(f"geometry.{name} needs a min or a max; list it under `waived` to drop it")
@@ -91,6 +97,10 @@ class Profile(_Table, frozen=True):
         for check, defaults in DEFAULTS.items():
             for measure in (*self.limits.get(check, ()), *(name for name in defaults if defaults[name].key)):
                 self._require_passable(check, measure)
+
+    @property
+    def for_children(self) -> bool:
+        return self.ages.max is not None
 
     def rule(self, check: CheckName, measure: str, *, landmarks: bool = True) -> Rule:
         """What this profile holds a measure to. `landmarks` is whether the face has them."""

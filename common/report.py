@@ -1,5 +1,6 @@
 """Findings and verdicts. These types are also the JSON, and the gRPC messages, field for field."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -17,6 +18,16 @@ class Outcome(StrEnum):
     REVIEW = "review"
     FAIL = "fail"
     NOT_ASSESSED = "not_assessed"
+
+
+class Readiness(StrEnum):
+    """What to do with a photo, whether it was judged as it is or as cropped."""
+
+    AS_IS = "as_is"  # it passes as it is
+    ONCE_CROPPED = "once_cropped"  # its crop passes
+    REVIEW = "review"  # it or its crop may pass, and a person must decide
+    RESEND = "resend"  # the same shot may pass in another file: turned upright, say, or scanned more finely
+    RETAKE = "retake"
 
 
 class Member(Struct, frozen=True):
@@ -70,6 +81,13 @@ class Finding(Struct, frozen=True):
         return {measure.name: measure for measure in self.measures}[name]
 
 
+def verdict_of(findings: Iterable[Finding]) -> Outcome:
+    outcomes = {finding.outcome for finding in findings if finding.required}
+    if Outcome.FAIL in outcomes:
+        return Outcome.FAIL
+    return Outcome.PASS if outcomes == {Outcome.PASS} else Outcome.REVIEW
+
+
 @dataclass(frozen=True, eq=False)
 class Report:
     """The verdict on one photo, the findings behind it, and what produced it."""
@@ -85,14 +103,18 @@ class Report:
     photo_sha256: str  # of the submitted file, or of an array's bytes
     rules_sha256: str  # of every limit and waiver in force
     lang: str  # of the titles and the advice
+    readiness: Readiness
+    child_rules: bool  # the profile is a child's, which an adult could pass with a smile
+
+    @property
+    def marked_eyes(self) -> bool:
+        """Whether the face was chosen by eyes that the caller marked."""
+        return bool(self.face and self.face.marked)
 
     @property
     def verdict(self) -> Outcome:
         """`FAIL` if any finding fails, else `REVIEW` if any required one is not a pass, else `PASS`."""
-        outcomes = {finding.outcome for finding in self.findings if finding.required}
-        if Outcome.FAIL in outcomes:
-            return Outcome.FAIL
-        return Outcome.PASS if outcomes == {Outcome.PASS} else Outcome.REVIEW
+        return verdict_of(self.findings)
 
     @property
     def problems(self) -> list[Finding]:

@@ -4,7 +4,7 @@ import math
 import re
 import struct
 
-from PIL import Image, ImageFile
+from PIL import Image, ImageFile, JpegImagePlugin
 
 from passframe.common.errors import BadInputError
 
@@ -14,7 +14,9 @@ _MAX_SIDE = 32_000  # OpenCV cannot resample a picture of 32,767 pixels a side
 _MAX_JPEG_PIXELS = 210_000_000  # holds a phone's 200 MP, since a JPEG decodes at a reduced scale
 
 # The limits below keep one decoding to a few seconds and under 1 GB.
-_MAX_JPEG2000_PIXELS = 40_000_000  # an A4 page at 600 dpi; OpenJPEG takes about 20 bytes a pixel
+# These decoders were seen to take 16, 9, 7.5 and 17 bytes a pixel. A4 at 600 dpi is 34.8 million pixels.
+_MAX_CODEC_PIXELS = {"WEBP": 40_000_000, "AVIF": 70_000_000, "HEIF": 100_000_000, "JPEG2000": 35_000_000}
+_MAX_PROGRESSIVE_SAMPLES = 360_000_000  # libjpeg holds them all, in two bytes each
 _MAX_JPEG2000_TILES = 4096
 _MAX_CODE_BLOCKS = 400_000  # the largest picture has 120,000 of the smallest usual size, 32×32
 _MAX_JPEG_SCANS = 32  # encoders write about 10, and each is a pass over the whole picture
@@ -49,11 +51,15 @@ def too_many_pixels(size: str) -> BadInputError:
 def check_cost(image: ImageFile.ImageFile, content: bytes) -> None:
     """Refuse a file that is within the limits of size, yet would take minutes or gigabytes to decode."""
     pixels = image.width * image.height
+    _require_at_most(_MAX_CODEC_PIXELS.get(str(image.format), pixels), pixels, f"pixels in {image.format}")
     if image.format == "JPEG2000":
-        _require_at_most(_MAX_JPEG2000_PIXELS, pixels, "pixels in JPEG 2000")
         _check_codestream(content)
-    if image.info.get("progressive"):
+    if isinstance(image, JpegImagePlugin.JpegImageFile) and image.info.get("progressive"):
         _require_at_most(_MAX_JPEG_SCANS, _scan_count(content), "progressive scans")
+        sampling = [across * down for _, across, down, _ in image.layer]
+        _require_at_most(
+            _MAX_PROGRESSIVE_SAMPLES, pixels * sum(sampling) // max(sampling), "progressive samples"
+        )
     if any(tile.codec_name in Image.DECODERS for tile in image.tile):  # those are written in Python
         _require_at_most(_SMALL_PIXELS, pixels, "pixels in run-length BMP or an unusual PPM")
     if pixels > _SMALL_PIXELS:

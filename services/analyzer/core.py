@@ -1,6 +1,7 @@
 """The analyzer: a detection and a profile in, findings and a verdict out."""
 
 from dataclasses import replace
+from functools import partial
 
 from passframe.common.blas import one_blas_thread
 from passframe.common.detection import Detection, DetectOptions, FaceSource, Photo
@@ -10,7 +11,7 @@ from passframe.common.profile import Profile
 from passframe.common.profiles import DEFAULT_PROFILE, builtin_profile
 from passframe.common.quality import Quality
 from passframe.common.release import release
-from passframe.common.report import Finding, Outcome, Report
+from passframe.common.report import Finding, Outcome, Readiness, Report
 from passframe.common.stages import stage
 from passframe.services.analyzer.advice import NO_FACE, WAIVED
 from passframe.services.analyzer.check import Check
@@ -19,6 +20,7 @@ from passframe.services.analyzer.checks.subject.frontal_pose import frontal_pose
 from passframe.services.analyzer.judge import Judge
 from passframe.services.analyzer.problems import ordered_problems
 from passframe.services.analyzer.quality.assessment import quality_of
+from passframe.services.analyzer.readiness import readiness_of
 from passframe.services.analyzer.registry import CHECKS
 from passframe.services.analyzer.sitter import Sitter
 
@@ -54,6 +56,9 @@ def analyze(detection: Detection, profile: Profile, lang: str = DEFAULT_LANGUAGE
     with stage("checks"), one_blas_thread():
         sitter = Sitter.of(detection) if detection.face else None
         findings = tuple(_finding(judge, check, sitter) for check in CHECKS.values())
+        readiness = (
+            readiness_of(sitter, profile, findings, partial(_finding, judge)) if sitter else Readiness.RETAKE
+        )
     return Report(
         profile.name,
         profile.version,
@@ -66,6 +71,8 @@ def analyze(detection: Detection, profile: Profile, lang: str = DEFAULT_LANGUAGE
         detection.photo_sha256,
         profile.rules_sha256,
         lang,
+        readiness,
+        profile.for_children,
     )
 
 

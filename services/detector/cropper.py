@@ -1,21 +1,23 @@
 """Cuts a planned frame out of a photo and writes it as a file that prints true."""
 
 import io
+import math
 from bisect import bisect_left
 
 import cv2
+import numpy as np
 from PIL import Image
 
 from passframe.common.arrays import Pixels
 from passframe.common.crop import CropFormat, CropOptions, WrittenCrop
-from passframe.common.detection import Detection, Frame
+from passframe.common.crop_plan import plan_crop
+from passframe.common.detection import Detection, Frame, Source
 from passframe.common.errors import BadInputError
 from passframe.common.geometry import Box, Transform
 from passframe.common.limit import Limit
 from passframe.common.profile import Profile
 from passframe.common.profiles import builtin_profile
 from passframe.common.view import View
-from passframe.services.detector.crop_plan import plan_crop
 from passframe.services.detector.print_sheet import print_sheet
 
 _PADDING = (128, 128, 128)  # flat mid grey, which nobody can take for the real background
@@ -33,7 +35,7 @@ def require_croppable(detection: Detection, options: CropOptions) -> None:
         )
 
 
-def resample(view: View, frame: Frame) -> Pixels:
+def resample(view: View, frame: Frame, source: Source) -> Pixels:
     """Bicubic, after area averaging down to the frame's scale so that fine detail cannot alias."""
     view = view.cut(
         Box.around(frame.transform.inverse.points(Box(-4, -4, frame.width + 8, frame.height + 8).corners))
@@ -42,7 +44,7 @@ def resample(view: View, frame: Frame) -> Pixels:
     if (shrink := frame.transform.scale / view.transform.scale) < 0.8:
         smaller = cv2.resize(view.pixels, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
         view = View(smaller, view.transform.then(Transform.scaling(shrink)))
-    return cv2.warpAffine(
+    pixels = cv2.warpAffine(
         view.pixels,
         view.transform.inverse.then(frame.transform).matrix,
         (frame.width, frame.height),
@@ -50,13 +52,18 @@ def resample(view: View, frame: Frame) -> Pixels:
         borderMode=cv2.BORDER_CONSTANT if frame.missing else cv2.BORDER_REPLICATE,
         borderValue=_PADDING,
     )
+    if frame.missing and source.scanned_print:  # the view reaches past a skewed print
+        inside = np.zeros(pixels.shape[:2], np.uint8)
+        cv2.fillConvexPoly(inside, frame.transform.points(source.scanned_print.outline).astype(np.int32), 1)
+        pixels[inside == 0] = _PADDING
+    return pixels
 
 
 def finish_crop(pixels: Pixels, detection: Detection, options: CropOptions) -> WrittenCrop:
     profile, frame = options.profile, detection.frame
     print_mm = profile.crop.print_mm
-    dpi = round(frame.width / print_mm[0] * 25.4) if print_mm else None
-    image, size = Image.fromarray(pixels), profile.file.bytes
+    dpi = round(frame.height / print_mm[1] * 25.4) if print_mm else None  # the head's height must print true
+    image, size = Image.fromarray(pixels), _allowed_bytes(frame, profile)
     if options.sheet:
         if dpi is None:
             cause = f"The profile {profile.name} has no print size."
@@ -70,12 +77,25 @@ def finish_crop(pixels: Pixels, detection: Detection, options: CropOptions) -> W
     return WrittenCrop(content, *image.size, dpi, warnings, detection)
 
 
+def _allowed_bytes(frame: Frame, profile: Profile) -> Limit:
+    size, most_compressed = profile.file.bytes, profile.file.compression_ratio.max
+    if not most_compressed:
+        return size
+    least = math.ceil(3 * frame.width * frame.height / most_compressed)
+    if least > size.high:
+        cause = f"The crop needs {least:,} bytes for its compression ratio, and may have {size}."
+        raise BadInputError("FILE_SIZE_UNREACHABLE", cause, "Give the profile a smaller crop.")
+    return Limit(max(least, size.low), size.max)
+
+
 def token_image(detection: Detection) -> bytes:
     """The ISO/IEC 19794-5 token frontal image, cut from the closeup. Empty with no face."""
     if detection.face is None or detection.closeup is None:
         return b""
     frame = plan_crop(detection.face, detection.source, builtin_profile("token"))
-    return _fitted(Image.fromarray(resample(detection.closeup, frame)), "JPEG", None, Limit())
+    return _fitted(
+        Image.fromarray(resample(detection.closeup, frame, detection.source)), "JPEG", None, Limit()
+    )
 
 
 def crop_warnings(detection: Detection, profile: Profile) -> tuple[str, ...]:
@@ -87,16 +107,21 @@ def crop_warnings(detection: Detection, profile: Profile) -> tuple[str, ...]:
             f"{frame.transform.scale:.2f} times."
         )
     if eye_distance < profile.geometry.eye_distance.low:
+        scanned = detection.source.scanned_print is not None
+        remedy = "Scan the print at 600 dpi." if scanned else "Retake it closer or at a higher resolution."
         warnings.append(
             f"The eyes are {eye_distance:.0f} px apart in the photo, and the rules ask for "
-            f"{profile.geometry.eye_distance}. Retake it closer or at a higher resolution."
+            f"{profile.geometry.eye_distance}. {remedy}"
         )
+    if abs(frame.width - frame.height * profile.crop.width / profile.crop.height) > 1:
+        warnings.append("The photo lacks the margin for the profile's usual shape, so it keeps its own.")
     if frame.missing:
         warnings.append(f"The photo lacks the margin: {_missing(frame)} is grey padding.")
     if profile.crop.head_height and detection.require_face().landmarks is None:
         warnings.append("The head's size is a guess from the eyes alone. Measure the crop before you use it.")
     if detection.other_faces:
-        warnings.append("The photo shows more than one face; the biggest was cropped.")
+        which = "the marked one" if detection.require_face().marked else "the biggest"
+        warnings.append(f"The photo shows more than one face; {which} was cropped.")
     return tuple(warnings)
 
 

@@ -8,9 +8,8 @@ from PIL import Image
 from passframe.common import records
 from passframe.common.arrays import Pixels
 from passframe.common.crop import CropOptions
-from passframe.common.detection import Detection, Frame, Photo
+from passframe.common.detection import Detection, Frame, Photo, Source
 from passframe.common.export import ExportOptions, WrittenRecord
-from passframe.common.face import Eyes
 from passframe.common.profile import Profile
 from passframe.common.profiles import builtin_profile
 from passframe.common.record import LEFT_EYE, RIGHT_EYE, Angles, Declared, FeaturePoint, Held, InspectedImage
@@ -22,7 +21,7 @@ _CHIP_BYTES = 18_000  # chips usually give the face 15 to 20 kB
 # The specimens' height, and ICAO's head in it, which leaves a margin over 90 px between the eyes.
 _CHIP_ROWS, _CHIP_HEAD_ROWS = 531, 393
 _HEAVIEST_RATIO = 64  # the national specimens reach 59:1
-_LOSSY_SOURCES = ("JPEG", "HEIF")  # JPEG 2000 and WebP files may be either
+_LOSSY_SOURCES = ("JPEG", "HEIF", "AVIF")  # JPEG 2000 and WebP files may be either
 
 
 def export(
@@ -33,7 +32,7 @@ def export(
     earlier, _ = records.read(photo).images[0]
     crop = CropOptions(_sized_for(budget, options.profile), options.engine, options.eyes, pad=options.pad)
     detection, pixels = cut(photo, crop)
-    was_lossy = earlier.lossy or earlier.codec == "jpeg2000" or detection.source.format in _LOSSY_SOURCES
+    was_lossy = earlier.lossy or earlier.codec == "jpeg2000" or _was_lossy(detection.source)
     with stage("encode"):
         declared = _declared(detection, options, was_lossy)
         content = fitted_record(options.format, declared, Image.fromarray(pixels), budget)
@@ -45,6 +44,10 @@ def export(
     image = InspectedImage(stored, held)
     warnings = (*crop_warnings(detection, options.profile), *_losses(image, options))
     return WrittenRecord(content, image, warnings, detection)
+
+
+def _was_lossy(source: Source) -> bool:
+    return source.format in _LOSSY_SOURCES or bool(source.quantisation)  # a PDF may hold a JPEG
 
 
 def _sized_for(budget: int | None, profile: Profile) -> Profile:
@@ -61,7 +64,7 @@ def _declared(detection: Detection, options: ExportOptions, was_lossy: bool) -> 
     """Positions, sizes and roll are those in the crop, since that is the image in the record."""
     face, frame = detection.require_face(), detection.frame
     scale, (yaw, pitch) = frame.transform.scale, (face.pose.yaw, face.pose.pitch)
-    eyes = Eyes(frame.transform.point(face.eyes.image_left), frame.transform.point(face.eyes.image_right))
+    eyes = face.eyes.moved(frame.transform)
     codec = options.codec or ("jpeg" if options.format == "dicom" else "jpeg2000")
     compresses = codec in ("jpeg", "jpeg2000")
     steps = {

@@ -83,7 +83,7 @@ class LandmarkEngine:
 
     def find(self, view: View, photo: Box, marked: Eyes | None = None) -> Sighting | None:
         found, doubted = self._search(view, photo)
-        main = self._fit(view, _around(marked)) if marked else _main_face(found)
+        main = self._fit_marked(view, marked) if marked else _main_face(found)
         if main is None and doubted and doubted.confidence >= _LONE_CONFIDENCE:
             main = self._fit(view, doubted)
         if main is None:
@@ -158,6 +158,11 @@ class LandmarkEngine:
             rivals = [known for known in found if known.outline.overlaps(candidate.outline)]
             if candidate.evidence >= max([_MIN_EVIDENCE, *(rival.evidence for rival in rivals)]):
                 found[:] = [*(known for known in found if known not in rivals), candidate]
+
+    def _fit_marked(self, view: View, marked: Eyes) -> _Candidate:
+        """Two marks do not say which way up the face is, so the mesh tries both."""
+        fits = (self._fit(view, _around(eyes)) for eyes in (marked, marked.swapped))
+        return max(fits, key=lambda fit: fit.mesh.logit)
 
     def _fit(self, view: View, proposal: Proposal) -> _Candidate:
         """Fit again from the fit's own outline while that differs much from where it started."""

@@ -22,9 +22,12 @@ _REACH = Box(-4.0, -3.8, 8.0, 8.8)
 
 
 def scene_view(view: View, source: Source, eyes: Eyes) -> View:
-    """What lies around the head, turned by whole quarters to stand upright."""
-    upright = Transform.placing(eyes.midpoint, Point(0, 0), 1 / eyes.distance, -90 * round(eyes.roll / 90))
-    photo = Box.around(upright.points(source.box.corners))
+    """What lies around the head in the picture, turned by whole quarters to stand upright."""
+    picture = source.picture
+    eyes = eyes.moved(picture.transform)
+    turned = Transform.placing(eyes.midpoint, Point(0, 0), 1 / eyes.distance, -90 * round(eyes.roll / 90))
+    upright = picture.transform.then(turned)
+    photo = Box.around(turned.points(picture.box.corners))
     area = photo.intersection(_REACH)
     scale = _SIDE / max(area.width, area.height)
     transform = upright.then(Transform.placing(Point(area.left, area.top), Point(-0.5, -0.5), scale))

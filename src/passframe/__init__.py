@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from passframe.common.report import Finding as Finding
     from passframe.common.report import Measure as Measure
     from passframe.common.report import Outcome as Outcome
+    from passframe.common.report import Readiness as Readiness
     from passframe.common.report import Report as Report
     from passframe.gallery import Gallery as Gallery
     from passframe.gallery import verify as verify
@@ -54,6 +55,7 @@ _HOMES = {
     "Outcome": "common.report",
     "PassframeError": "common.errors",
     "Remote": "common.remote",
+    "Readiness": "common.report",
     "Report": "common.report",
 }
 __all__ = list(_HOMES)

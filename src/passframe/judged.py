@@ -1,15 +1,20 @@
 """The one path to a crop or a record: a detector writes the file, and an analyzer judges its detection."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from passframe.common.crop import Crop, CropOptions
-from passframe.common.detection import Photo
+from passframe.common.crop_plan import plan_crop
+from passframe.common.detection import DetectOptions, Photo
 from passframe.common.export import Export, ExportOptions
-from passframe.common.report import Outcome, Report
+from passframe.common.profile import Profile
+from passframe.common.report import Outcome, Readiness, Report
 
 if TYPE_CHECKING:
     from passframe.wiring import AnyAnalyzer, AnyDetector
+
+_BEST_FIRST = (Outcome.PASS, Outcome.REVIEW, Outcome.FAIL)
 
 
 def judged_crop(
@@ -28,6 +33,24 @@ def judged_export(
     report = analyzer.analyze(written.detection, options.profile, lang)
     warnings = (*_objection(report), *written.warnings)
     return Export(written.content, options.format, written.image, report, warnings)
+
+
+def best_framed(
+    detector: "AnyDetector",
+    analyzer: "AnyAnalyzer",
+    photo: Photo,
+    options: DetectOptions,
+    profile: Profile,
+    lang: str,
+) -> Report:
+    """The report on the photo as it is where that is the better one, and else on its crop."""
+    detection = detector.detect(photo, options)
+    whole = analyzer.analyze(detection, profile, lang)
+    if whole.readiness is Readiness.AS_IS or detection.face is None:
+        return whole
+    frame = plan_crop(detection.face, detection.source, profile)
+    cropped = analyzer.analyze(replace(detection, frame=frame), profile, lang)
+    return min(cropped, whole, key=lambda report: _BEST_FIRST.index(report.verdict))
 
 
 def _objection(report: Report) -> Iterator[str]:

@@ -5,6 +5,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Literal, TypedDict
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from passframe.common.arrays import Floats
 from passframe.common.face import Face
+from passframe.common.framing import head_top
 from passframe.common.geometry import Box, Point, Transform
 from passframe.common.profile import Profile
 from passframe.common.report import Finding, Outcome, Report
@@ -47,7 +49,7 @@ def overlay_shapes(report: Report, profile: Profile) -> list[Shape]:
         # From here on the unit is the eye distance, and the origin lies between the level eyes.
         level = report.face.eyes.levelling()
         sketch.use(level.inverse, badge_radius=0.1)
-        _head(sketch, report.face, level)
+        _head(sketch, report.face, level, profile)
         _face(sketch, report.face, level, report.finding("frontal_pose"))
         _eyes(sketch, report.face, level)
         _mouth(sketch, report.face, level)
@@ -120,9 +122,10 @@ def _guides(sketch: _Sketch, report: Report, profile: Profile) -> None:
     sketch.badge((column * width, height - 2 * radius), sketch.checks["centre_line"])
 
 
-def _head(sketch: _Sketch, face: Face, level: Transform) -> None:
+def _head(sketch: _Sketch, face: Face, level: Transform, profile: Profile) -> None:
     """A tick at the crown, the chin and each ear."""
-    crown, right, chin, left = level.points(face.head.points)
+    head = replace(face.head, crown=head_top(face, profile))
+    crown, right, chin, left = level.points(head.points)
     along, down = np.array([(-0.45, 0), (0.45, 0)]), np.array([(0, -0.3), (0, 0.3)])
     sketch.draw("head", "line", crown + along, sketch.checks["crown"])
     sketch.draw("head", "line", chin + along, ["head_height"])

@@ -4,6 +4,7 @@ from typing import Any, TypeAlias
 
 import msgspec
 
+from passframe.common.detection import Frame
 from passframe.common.face import Face
 from passframe.common.geometry import Point
 from passframe.common.report import Report
@@ -17,13 +18,22 @@ _DIGITS = {"score": 2, "weight": 3}  # other numbers keep 5
 
 def report_json(report: Report) -> ReportJson:
     source, frame = report.source, report.frame
-    corners = [_point(Point(*corner)) for corner in frame.outline.tolist()]
     return {
         "verdict": report.verdict.value,
+        "readiness": report.readiness.value,
+        "child_rules": report.child_rules,
+        "marked_eyes": report.marked_eyes,
         "profile": report.profile,
         "profile_version": report.profile_version,
-        "image": {"width": source.width, "height": source.height, "format": source.format},
-        "crop": {"width": frame.width, "height": frame.height, "corners": corners} if frame.is_crop else None,
+        "image": {
+            "width": source.width,
+            "height": source.height,
+            "format": source.format,
+            "scanned_print": _corners(source.scanned_print) if source.scanned_print else None,
+        },
+        "crop": {"width": frame.width, "height": frame.height, "corners": _corners(frame)}
+        if frame.is_crop
+        else None,
         "face": _face(report.face) if report.face else None,
         "problems": list(report.problem_checks),
         "findings": _rounded(msgspec.to_builtins(report.findings), 5),
@@ -40,6 +50,10 @@ def problems_in(report: ReportJson) -> list[Json]:
 def advice_in(finding: Json) -> dict[str, str]:
     """Every piece, by its code: the finding's own, then that of its other measures."""
     return {one["advice_code"]: one["advice"] for one in (finding, *finding["measures"]) if one.get("advice")}
+
+
+def _corners(frame: Frame) -> list[dict[str, float]]:
+    return [_point(Point(*corner)) for corner in frame.outline.tolist()]
 
 
 def _face(face: Face) -> dict[str, object]:

@@ -115,9 +115,10 @@ def test_the_shape_may_be_a_pixel_out(width, outcome):
     ("photo", "broken"),
     [
         ({"size": (600, 600), "byte_count": 240_000}, {}),
-        ({"size": (1200, 1200)}, {}),
+        ({"size": (1200, 1200), "byte_count": 216_000}, {}),
+        ({"size": (1200, 1200), "byte_count": 215_999}, {"compression_ratio": "at most 20"}),
         ({"size": (599, 600)}, {"width": "600 to 1200 pixels"}),
-        ({"size": (1200, 1201)}, {"height": "600 to 1200 pixels"}),
+        ({"size": (1200, 1201), "byte_count": 230_000}, {"height": "600 to 1200 pixels"}),
         ({"size": (800, 800), "byte_count": 240_001}, {"bytes": "at most 240000 bytes"}),
         ({"size": (800, 800), "format": "PNG"}, {"format_allowed": "is PNG. Save it as JPEG"}),
     ],

@@ -3,13 +3,13 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from passframe.common.crop_plan import plan_crop
 from passframe.common.detection import Source
 from passframe.common.face import Eyes, Face, Pose
 from passframe.common.framing import placement
 from passframe.common.geometry import Box, Point, Transform
 from passframe.common.profiles import builtin_profile, profile_names
 from passframe.common.view import View
-from passframe.services.detector.crop_plan import plan_crop
 from passframe.services.detector.head import head_of
 
 points = st.builds(Point, st.floats(-2000, 2000), st.floats(-2000, 2000))
@@ -69,5 +69,5 @@ def test_with_room_to_spare_a_planned_crop_meets_its_limits(name, distance, roll
     frame = plan_crop(face, Source(8000, 8000, "RAW", 0), profile)
 
     assert frame.missing == 0
-    for measure, value in placement(face, frame).items():
+    for measure, value in placement(face, frame, profile).items():
         assert getattr(profile.geometry, measure).margin(value) > 0

@@ -30,7 +30,7 @@ def test_a_profiles_crop_passes_its_own_geometry_and_prints_true(name):
     crop = passframe.crop(ROOMY, name)
 
     report, image = passframe.check(crop.content, name), Image.open(io.BytesIO(crop.content))
-    assert {check: report.finding(check).outcome for check in CHECKS} == dict.fromkeys(CHECKS, "pass")
+    assert set(CHECKS).isdisjoint(report.problem_checks)
     assert image.size in ((rules.width, rules.height), rules.small_size)
     if rules.print_mm:
         assert np.divide(image.size, image.info["dpi"]) * 25.4 == pytest.approx(rules.print_mm, abs=0.1)
@@ -104,7 +104,7 @@ def test_a_print_sheet_holds_whole_copies_at_true_size(name, copies):
 
 @pytest.mark.parametrize(
     "crop",
-    ["width=1500\nheight=1500\nprint_mm=[10,10]", "width=600\nheight=1200\nprint_mm=[100,100]"],
+    ["width=1500\nheight=1500\nprint_mm=[10,10]", "width=1200\nheight=600\nprint_mm=[100,100]"],
     ids=["too fine", "too long"],
 )
 def test_a_sheet_that_cannot_be_printed_is_refused(crop):

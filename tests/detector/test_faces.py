@@ -9,7 +9,6 @@ import passframe
 from passframe.common.crop import CropOptions
 from passframe.common.detection import DetectOptions, Engine
 from passframe.common.errors import BadInputError
-from passframe.common.face import Eyes
 from passframe.common.geometry import Point, Transform
 from passframe.common.photo import decode
 from passframe.common.profiles import builtin_profile
@@ -113,12 +112,12 @@ def test_the_faceless_samples_show_no_face(detector):
 
 
 @both_engines
-def test_marked_eyes_choose_the_face_and_are_kept(engine):
+def test_marked_eyes_choose_the_face(engine):
     pair = np.hstack([PORTRAIT, hopper()[:560]])
 
     report = passframe.check(pair, eyes=PUPILS[::-1].tolist(), engine=engine)
 
-    assert report.face.eyes == Eyes(Point(227, 202), Point(313, 207))
+    assert np.abs(PUPILS - [report.face.eyes.image_left, report.face.eyes.image_right]).max() < 5
 
 
 @both_engines

@@ -229,6 +229,12 @@ def codestream(side, tile=None, block=None):
     return bytes(stream) + bytes(30_000)
 
 
+def progressive_stating(side, subsampling):
+    jpeg = bytearray(encoded(PORTRAIT, progressive=True, subsampling=subsampling))
+    struct.pack_into(">HH", jpeg, jpeg.index(b"\xff\xc2") + 5, side, side)
+    return bytes(jpeg)
+
+
 def repeated_scans(count):
     jpeg = encoded(PORTRAIT, progressive=True)
     return jpeg[:-2] + jpeg[jpeg.rindex(b"\xff\xc4") : -2] * count + jpeg[-2:]
@@ -237,7 +243,8 @@ def repeated_scans(count):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (codestream(6400), "pixels in JPEG 2000"),
+        (codestream(5920), "pixels in JPEG2000"),
+        (progressive_stating(11_000, "4:4:4"), "progressive samples"),
         (codestream(4000, tile=32), "tiles"),
         (codestream(2000, block=0), "code blocks"),
         (repeated_scans(23), "33 progressive scans"),

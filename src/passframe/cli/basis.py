@@ -10,6 +10,7 @@ import click
 from passframe.cli import options
 from passframe.cli.output import note, print_error, print_json, printable, say
 from passframe.common.errors import BadInputError, PassframeError
+from passframe.common.output_files import write_whole
 
 if TYPE_CHECKING:
     from passframe.services.matcher.calibration import Calibration
@@ -76,7 +77,7 @@ def train(
     trained = train_basis(output.stem, vectors, people[held_out:], components)
     trained = replace(trained, calibration=calibrate(trained, people[:held_out]))
     output.touch(0o600)  # from few photos, eigenfaces can be recognised
-    output.write_bytes(trained.export())
+    write_whole(output, trained.export())
     say(f"{printable(str(output))}: {trained.dimension} components from {len(people) - held_out:,} people.")
     say(_reach(trained.calibration, held_out))
     if len(people) - held_out < _ENOUGH_PEOPLE:

@@ -100,6 +100,7 @@ def check(
 
 
 def _opened(report: Path) -> TextIO:
-    """Written a line at a time, so a run that is cut short leaves all that it had done."""
-    file = report.open("w", buffering=1, encoding="utf-8", errors="backslashreplace", newline="")
+    from passframe.common.output_files import open_growing
+
+    file = open_growing(report, encoding="utf-8", errors="backslashreplace", newline="")
     return click.get_current_context().with_resource(file)

@@ -7,11 +7,13 @@ from passframe.common.errors import PassframeError
 from passframe.common.rules import DEFAULTS
 from passframe.report_json import PROVENANCE, ReportJson, advice_in, problems_in
 
+_STANDING = ("readiness", "child_rules", "marked_eyes")
 _COLUMNS = (
     *("file", "verdict", "profile", "failed", "review", "not_assessed", "advice", "error"),
     *(f"{check}{ending}" for ending in ("", "_score", "_value") for check in DEFAULTS),
     *("problems", "advice_codes", *PROVENANCE),
     *(f"{check}.{measure}" for check, measures in DEFAULTS.items() for measure in measures),
+    *_STANDING,
 )
 
 
@@ -29,7 +31,7 @@ class CsvReport:
 def _cells(report: ReportJson) -> dict[str, object]:
     problems = problems_in(report)
     advice = {code: text for finding in problems for code, text in advice_in(finding).items()}
-    cells = {key: report[key] for key in ("verdict", "profile", *PROVENANCE)}
+    cells = {key: report[key] for key in ("verdict", "profile", *PROVENANCE, *_STANDING)}
     cells["problems"] = " ".join(report["problems"])
     cells["advice"], cells["advice_codes"] = " ".join(advice.values()), " ".join(advice)
     for column, outcome in (("failed", "fail"), ("review", "review"), ("not_assessed", "not_assessed")):

@@ -35,6 +35,7 @@ def html_entry(photo: "Photo", report: "Report", profile: Profile) -> dict[str, 
     detail = msgspec.json.encode({**report_json(report), "overlay": overlay_shapes(report, profile)})
     return {
         "verdict": report.verdict.value,
+        "readiness": report.readiness.value,
         "problems": [[finding.fault, finding.outcome.value] for finding in report.problems],
         **{key: getattr(report, key) for key in PROVENANCE},
         "thumbnail": preview_url(photo, _THUMBNAIL_SIDE, _THUMBNAIL_QUALITY),
@@ -49,7 +50,13 @@ class HtmlReport:
         # The page's own modules, joined into one: a lone file has nowhere to import from.
         script = re.sub(r"^import [^;]*;\n", "", "".join(map(_text, _MODULES)), flags=re.M)
         made = datetime.now().astimezone().isoformat(timespec="seconds")
-        batch = {"title": profile.title, "crop": crop, "made": made, "expected": expected}
+        batch = {
+            "title": profile.title,
+            "crop": crop,
+            "made": made,
+            "expected": expected,
+            "child": profile.for_children,
+        }
         words = browser_words(lang, "report")
         page = Template(_text("report/report.html")).substitute(
             style=style,

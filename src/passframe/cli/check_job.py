@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from passframe.cli.check_html import html_entry
 from passframe.common.face import Eyes
+from passframe.common.output_files import make_folder, open_whole
 from passframe.common.profile import Profile
 from passframe.common.remote import Remote
 from passframe.report_json import ReportJson, report_json
@@ -52,7 +53,8 @@ def check_file(job: CheckJob, task: tuple[str, Path | None]) -> Checked:
     if overlay:
         from passframe.overlay import draw_overlay
 
-        draw_overlay(photo, report, job.profile).save(overlay, quality=90)
+        with open_whole(overlay) as picture:
+            draw_overlay(photo, report, job.profile).save(picture, "JPEG", quality=90)
     return Checked(report_json(report), html_entry(photo, report, job.profile) if job.for_html else {})
 
 
@@ -72,7 +74,7 @@ def overlay_paths(files: list[str], folder: Path | None) -> list[Path | None]:
     """A name for each overlay that is neither another's nor a photo's own."""
     if folder is None:
         return [None] * len(files)
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     taken = {Path(file).name.casefold() for file in files}
     counts: Counter[str] = Counter()
     paths: list[Path | None] = []

@@ -7,12 +7,26 @@ from passframe.common.limit import Limit
 from passframe.report_json import Json, advice_in, problems_in
 
 _INDENT = " " * 9
+_NEXT_STEPS = {
+    "as_is": "The photo is fine as it is, without a crop.",
+    "once_cropped": "The photo is fine once cropped: run `passframe crop`.",
+    "review": "A person must decide. Look at the photo as it is, and with `check --crop`.",
+    "resend": "The same shot may do, in another file.",
+    "retake": "The photo needs a retake: a crop would not mend it.",
+}
+_PLAIN_PASSES = {("pass", "as_is", False), ("pass", "once_cropped", True)}  # there is no more to say
 _SHORT_HASH = 16  # hexadecimal digits: too many to match by trial, and few enough for a line
 
 
 def print_report(file: str, report: Json, show_all: bool = False) -> None:
-    profile = printable(report["profile"])
-    say(f"{badge(report['verdict'])} {printable(file)} ({profile}{', cropped' if report['crop'] else ''})")
+    basis = {
+        printable(report["profile"]): True,
+        "scanned print": report["image"]["scanned_print"],
+        "cropped": report["crop"],
+        "rules for a child": report["child_rules"],
+        "eyes marked": report["marked_eyes"],
+    }
+    say(f"{badge(report['verdict'])} {printable(file)} ({', '.join(filter(basis.get, basis))})")
     problems = problems_in(report)
     unmeasured = [finding["check"] for finding in problems if finding["outcome"] == "not_assessed"]
     summed_up = unmeasured if len(unmeasured) > 1 and not show_all else []
@@ -22,8 +36,8 @@ def print_report(file: str, report: Json, show_all: bool = False) -> None:
             _print_finding(finding, show_all)
     if summed_up:
         say(f"  {badge('not_assessed')} {', '.join(summed_up)}: look at these yourself.")
-    if not report["crop"] and any(finding["remedy"] == "crop" for finding in problems):
-        _aside("  A crop may fix the framing: see `check --crop` and `crop`.")
+    if (report["verdict"], report["readiness"], bool(report["crop"])) not in _PLAIN_PASSES:
+        say(f"  {_NEXT_STEPS[report['readiness']]}")
     digits = None if show_all else _SHORT_HASH
     photo, rules = report["photo_sha256"][:digits], report["rules_sha256"][:digits]
     _aside(f"  passframe {report['release']}, photo {photo}, rules {rules}")
@@ -52,7 +66,7 @@ def _worded(measure: Json) -> str:
     if measure["limit"] is None:
         return words
     limit = Limit(**measure["limit"])
-    held: float = measure.get("estimate", measure["value"])
+    held: float = measure["estimate" if "estimate" in measure else "value"]
     near = measure["outcome"] == "review" and limit.margin(held) >= 0
     return f"{words}, too near the limit ({limit})" if near else f"{words}, should be {limit}"
 

@@ -52,6 +52,42 @@ OUTCOME_NOT_ASSESSED: Outcome.ValueType  # 4
 """It could not be measured, or the profile waives it. Never a verdict."""
 Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
 
+class _Readiness:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ReadinessEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Readiness.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    READINESS_UNSPECIFIED: _Readiness.ValueType  # 0
+    """Never sent. Treat it, and any unknown value, as a review."""
+    READINESS_AS_IS: _Readiness.ValueType  # 1
+    """It passes as it is."""
+    READINESS_ONCE_CROPPED: _Readiness.ValueType  # 2
+    """Its crop passes."""
+    READINESS_REVIEW: _Readiness.ValueType  # 3
+    """It or its crop may pass, and a person must decide."""
+    READINESS_RESEND: _Readiness.ValueType  # 4
+    """The same shot may pass in another file: turned upright, say, or scanned more finely."""
+    READINESS_RETAKE: _Readiness.ValueType  # 5
+    """It needs a new photo."""
+
+class Readiness(_Readiness, metaclass=_ReadinessEnumTypeWrapper):
+    """What to do with a photo."""
+
+READINESS_UNSPECIFIED: Readiness.ValueType  # 0
+"""Never sent. Treat it, and any unknown value, as a review."""
+READINESS_AS_IS: Readiness.ValueType  # 1
+"""It passes as it is."""
+READINESS_ONCE_CROPPED: Readiness.ValueType  # 2
+"""Its crop passes."""
+READINESS_REVIEW: Readiness.ValueType  # 3
+"""It or its crop may pass, and a person must decide."""
+READINESS_RESEND: Readiness.ValueType  # 4
+"""The same shot may pass in another file: turned upright, say, or scanned more finely."""
+READINESS_RETAKE: Readiness.ValueType  # 5
+"""It needs a new photo."""
+Global___Readiness: _TypeAlias = Readiness  # noqa: Y015
+
 @_typing.final
 class AnalyzeRequest(_message.Message):
     """A photo to judge."""
@@ -365,6 +401,8 @@ class AnalyzeResponse(_message.Message):
     PHOTO_SHA256_FIELD_NUMBER: _builtins.int
     RULES_SHA256_FIELD_NUMBER: _builtins.int
     LANG_FIELD_NUMBER: _builtins.int
+    READINESS_FIELD_NUMBER: _builtins.int
+    CHILD_RULES_FIELD_NUMBER: _builtins.int
     verdict: Global___Outcome.ValueType
     """FAIL if any finding fails; else REVIEW if any required one is not a pass; else PASS."""
     profile: _builtins.str
@@ -381,6 +419,12 @@ class AnalyzeResponse(_message.Message):
     """
     lang: _builtins.str
     """The language of titles and advice."""
+    readiness: Global___Readiness.ValueType
+    """What to do with the photo. It is the same whether or not `crop` was asked for."""
+    child_rules: _builtins.bool
+    """True when the profile is a child's, which an adult could pass with a smile. `face.marked` likewise says
+    when the verdict rests on marked eyes.
+    """
     @_builtins.property
     def findings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Finding]:
         """One for each check, in a fixed order."""
@@ -418,10 +462,12 @@ class AnalyzeResponse(_message.Message):
         photo_sha256: _builtins.str = ...,
         rules_sha256: _builtins.str = ...,
         lang: _builtins.str = ...,
+        readiness: Global___Readiness.ValueType = ...,
+        child_rules: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["face", b"face", "frame", b"frame", "source", b"source"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["face", b"face", "findings", b"findings", "frame", b"frame", "lang", b"lang", "photo_sha256", b"photo_sha256", "problems", b"problems", "profile", b"profile", "profile_version", b"profile_version", "release", b"release", "rules_sha256", b"rules_sha256", "source", b"source", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["child_rules", b"child_rules", "face", b"face", "findings", b"findings", "frame", b"frame", "lang", b"lang", "photo_sha256", b"photo_sha256", "problems", b"problems", "profile", b"profile", "profile_version", b"profile_version", "readiness", b"readiness", "release", b"release", "rules_sha256", b"rules_sha256", "source", b"source", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

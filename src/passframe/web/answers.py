@@ -32,6 +32,9 @@ def as_file(made: Crop | Export, media_type: str) -> Response:
     headers = {
         "content-disposition": "attachment",
         "passframe-verdict": report.verdict.value,
+        "passframe-readiness": report.readiness.value,
+        "passframe-child-rules": str(report.child_rules).lower(),
+        "passframe-marked-eyes": str(report.marked_eyes).lower(),
         "passframe-problems": " ".join(report.problem_checks),
         "passframe-warnings": quote(msgspec.json.encode(made.warnings)),
         "passframe-release": report.release,

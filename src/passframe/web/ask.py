@@ -22,7 +22,7 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     profile: str = DEFAULT_PROFILE
     lang: str | None = None
-    crop: bool = False
+    crop: bool | Literal["auto"] = False
     eyes: str | None = None
     engine: Engine = Engine.LANDMARKS
     preview: bool = False
@@ -35,8 +35,11 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @classmethod
     def of(cls, request: Request) -> "Options":
+        query: dict[str, object] = dict(request.query_params)
         try:
-            return msgspec.convert(dict(request.query_params), cls, strict=False)
+            if query.get("crop", "auto") != "auto":  # text is not coerced where text is allowed
+                query["crop"] = msgspec.convert(query["crop"], bool, strict=False)
+            return msgspec.convert(query, cls, strict=False)
         except msgspec.ValidationError as error:
             cause = f"The query cannot be used: {str(error)[:200]}."
             remedy = f"The options are {', '.join(cls.__struct_fields__)}."

@@ -9,7 +9,7 @@ from passframe.common.detection import DetectOptions
 from passframe.common.export import ExportOptions
 from passframe.common.photo import MAX_BYTES
 from passframe.common.profiles import DEFAULT_PROFILE
-from passframe.judged import judged_crop, judged_export
+from passframe.judged import best_framed, judged_crop, judged_export
 from passframe.overlay import preview_url
 from passframe.overlay_shapes import overlay_shapes
 from passframe.report_json import report_json
@@ -27,6 +27,8 @@ def setup(backends: Backends, ask: Ask) -> Response:
             "title": profile.title,
             "sourcing": profile.sourcing,
             "prints": profile.crop.print_mm is not None,
+            "ages": profile.ages if profile.for_children else None,
+            "adult": profile.adult or None,
         }
         for profile in map(ask.profiles.named, ask.profiles.names)
     ]
@@ -37,8 +39,12 @@ def setup(backends: Backends, ask: Ask) -> Response:
 
 def check(backends: Backends, ask: Ask) -> Response:
     profile = ask.profile
-    options = DetectOptions(ask.options.engine, ask.eyes, profile if ask.options.crop else None)
-    report = backends.analyzer.check(ask.photo, profile, options, ask.lang)
+    if ask.options.crop == "auto":
+        options = DetectOptions(ask.options.engine, ask.eyes)
+        report = best_framed(backends.detector, backends.analyzer, ask.photo, options, profile, ask.lang)
+    else:
+        options = DetectOptions(ask.options.engine, ask.eyes, profile if ask.options.crop else None)
+        report = backends.analyzer.check(ask.photo, profile, options, ask.lang)
     answer = {**report_json(report), "overlay": overlay_shapes(report, profile)}
     if ask.options.preview:
         answer["preview"] = backends.in_worker(

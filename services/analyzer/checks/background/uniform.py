@@ -7,7 +7,7 @@ from passframe.common.arrays import Mask
 from passframe.common.profile import Profile
 from passframe.common.report import Outcome
 from passframe.common.rules import default_rule
-from passframe.services.analyzer.advice import Advice
+from passframe.services.analyzer.advice import Advice, Remedy
 from passframe.services.analyzer.check import Part, Reading, Readings, check
 from passframe.services.analyzer.colour import Levels
 from passframe.services.analyzer.sitter import Sitter
@@ -23,6 +23,12 @@ _EVEN = Advice(
     "Background uneven",
     "The background is uneven. Stand before a plain one, and light it evenly.",
 )
+_REMOVED = Advice(
+    "background_removed",
+    "Background removed",
+    "The background was removed, which offices do not allow. Send the photo as it was taken.",
+    Remedy.RESEND,
+)
 
 _STRAY_HAIR = 0.25  # eye distances from the person
 _EDGE = 5  # levels a pixel
@@ -35,10 +41,19 @@ _STRAND_DEPTH = 8  # levels
 @check(
     "Plain background",
     Part.FRAME,
-    {"gradient": _PLAIN, "grain": _PLAIN, "edges": _PLAIN, "objects": _PLAIN, "spread": _EVEN},
+    {
+        "gradient": _PLAIN,
+        "grain": _PLAIN,
+        "edges": _PLAIN,
+        "objects": _PLAIN,
+        "spread": _EVEN,
+        "cut_out": _REMOVED,
+    },
     causes=("more_faces", "too_dark"),
 )
 def background_uniform(sitter: Sitter, profile: Profile) -> Readings:
+    if sitter.detection.source.cut_out:  # the white that stands in for it says nothing
+        return {"cut_out": Reading(1, worst=Outcome.REVIEW)}
     wall = sitter.wall
     if wall is None:
         return NO_WALL

@@ -10,6 +10,12 @@ _FEW = Advice(
     "Low resolution",
     "Your face has too few pixels. Move closer, or use a higher resolution.",
 )
+_COARSE_SCAN = Advice(
+    "low_scan_resolution",
+    "Scan too coarse",
+    "The scan has too few pixels. Scan the print again at 600 dpi.",
+    Remedy.RESEND,
+)
 _MANY = Advice("high_resolution", "Resolution too high", "Scale the photo down.", Remedy.CROP)
 
 _RELATIVE_ERROR = 0.02  # the spread against London's marked eye corners
@@ -20,4 +26,8 @@ def eye_distance(sitter: Sitter, profile: Profile) -> Readings:
     # A crop can lose pixels, but enlarging gains none.
     distance = sitter.face.eyes.distance * min(sitter.detection.frame.transform.scale, 1)
     error = _RELATIVE_ERROR * distance
-    return {"pixels": Reading(distance, uncertainty=error, band=error)}
+    coarse_scan = sitter.detection.source.scanned_print and not profile.geometry.eye_distance.nearer_max(
+        distance
+    )
+    advice = _COARSE_SCAN if coarse_scan else None
+    return {"pixels": Reading(distance, uncertainty=error, band=error, advice=advice)}

@@ -54,23 +54,23 @@ _SIZE_NEEDS = (landmarks,)
 
 @check("Eye line", Part.EYE_LINE, {"eye_line": (_HIGH, _LOW)})
 def head_vertical_position(sitter: Sitter, profile: Profile) -> Readings:
-    return {"eye_line": placement(sitter.face, sitter.detection.frame)["head_vertical_position"]}
+    return {"eye_line": placement(sitter.face, sitter.detection.frame, profile)["head_vertical_position"]}
 
 
 @check("Centring", Part.CENTRE_LINE, {"centre": (_LEFT, _RIGHT)})
 def head_horizontal_position(sitter: Sitter, profile: Profile) -> Readings:
-    return {"centre": placement(sitter.face, sitter.detection.frame)["head_horizontal_position"]}
+    return {"centre": placement(sitter.face, sitter.detection.frame, profile)["head_horizontal_position"]}
 
 
 @check("Head width", Part.EARS, {"width": (_SMALL, _LARGE)}, needs=_SIZE_NEEDS)
 def head_width(sitter: Sitter, profile: Profile) -> Readings:
-    return {"width": placement(sitter.face, sitter.detection.frame)["head_width"]}
+    return {"width": placement(sitter.face, sitter.detection.frame, profile)["head_width"]}
 
 
 @check("Head height", Part.CROWN, {"height": (_SMALL, _LARGE), "overhang": _CUT_OFF}, needs=_SIZE_NEEDS)
 def head_height(sitter: Sitter, profile: Profile) -> Readings:
     frame, head = sitter.detection.frame, sitter.face.head
-    height = placement(sitter.face, frame)["head_height"]
+    height = placement(sitter.face, frame, profile)["head_height"]
     # A head of the right size and eye line can still lose its chin or crown.
     rows = [(frame.transform.point(end).y + 0.5) / frame.height for end in (head.crown, head.chin)]
     overhang = max(-min(rows), max(rows) - 1)

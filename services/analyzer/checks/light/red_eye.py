@@ -23,12 +23,11 @@ _PUPIL, _IRIS = (7, 7), (13, 9)
 _LEAST_COLOUR = 3  # levels between a pixel's channels; rounding in a colour profile leaves less
 
 
-def _colour(sitter: Sitter) -> Advice | None:
-    return _GREY if np.ptp(sitter.complexion.colours, axis=1).max() < _LEAST_COLOUR else None
-
-
-@check("Pupils", Part.EYES, {"redness": _RED}, needs=(EYES, _colour), causes=("colour_cast",))
+@check("Pupils", Part.EYES, {"redness": _RED}, needs=(EYES,), causes=("colour_cast",))
 def red_eye(sitter: Sitter, profile: Profile) -> Readings:
+    is_grey = np.ptp(sitter.complexion.colours, axis=1).max() < _LEAST_COLOUR
+    if is_grey and profile.rule("natural_colour", "saturation").limit.min is not None:  # colour is required
+        return _GREY
     face, aligned = sitter.face, sitter.aligned
     eyes = np.array([face.eyes.image_left, face.eyes.image_right])
     pupils = aligned.locate(face.landmarks.irises[:, 0] if face.landmarks else eyes)

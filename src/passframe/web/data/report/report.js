@@ -16,7 +16,7 @@ const photos = [...document.querySelectorAll("script.photo")].flatMap((node) => 
     return []; // the last line of a report that was cut short
   }
 });
-const filter = { verdict: null, reason: null, page: 0 };
+const filter = { verdict: null, readiness: null, reason: null, page: 0 };
 const whole = (number) => number.toLocaleString(currentLang());
 
 function toggle(key, value) {
@@ -30,7 +30,28 @@ function toggle(key, value) {
 function showAbout() {
   const made = new Date(batch.made).toLocaleString(currentLang(), { dateStyle: "long", timeStyle: "short" });
   const judged = batch.crop ? t("judged as cropped") : t("judged as submitted");
-  show(byId("about"), el("bdi", {}, batch.title), ` · ${judged} · ${made}`);
+  const facts = [batch.child && t("rules for a child"), judged, made].filter(Boolean);
+  show(byId("about"), el("bdi", {}, batch.title), ` · ${facts.join(" · ")}`);
+}
+
+const nextSteps = () => ({
+  as_is: t("Fine as it is"),
+  once_cropped: t("Fine once cropped"),
+  review: t("A person must decide"),
+  resend: t("Needs another file"),
+  retake: t("Needs a retake"),
+});
+
+function showNextSteps() {
+  const groups = Map.groupBy(photos, (photo) => photo.readiness);
+  show(
+    byId("readiness"),
+    Object.entries(nextSteps())
+      .filter(([readiness]) => groups.has(readiness))
+      .map(([readiness, words]) =>
+        el("button", toggle("readiness", readiness), words, " ", el("b", {}, whole(groups.get(readiness).length))),
+      ),
+  );
 }
 
 function showTotals() {
@@ -97,6 +118,7 @@ function showPhotos(page) {
   const chosen = photos.filter(
     (photo) =>
       (!filter.verdict || photo.verdict === filter.verdict) &&
+      (!filter.readiness || photo.readiness === filter.readiness) &&
       (!filter.reason || photo.problems.some(([fault]) => fault === filter.reason)) &&
       photo.file.toLowerCase().includes(name),
   );
@@ -114,7 +136,7 @@ function showPhotos(page) {
   byId("previous").parentNode.hidden = chosen.length <= PAGE;
   byId("previous").disabled = !start;
   byId("next").disabled = end === chosen.length;
-  byId("clear").hidden = !(filter.verdict || filter.reason || name);
+  byId("clear").hidden = !(filter.verdict || filter.readiness || filter.reason || name);
   for (const button of document.querySelectorAll("[data-filter]")) {
     button.ariaPressed = String(filter[button.dataset.filter] === button.dataset.value);
   }
@@ -132,6 +154,7 @@ function card(photo) {
       photo.thumbnail ? el("img", { src: photo.thumbnail, alt: "" }) : el("span", { class: "blank" }),
       badge(photo.verdict),
       el("bdi", { class: "name" }, photo.file),
+      photo.readiness && el("b", {}, nextSteps()[photo.readiness]),
       photo.cause && el("bdi", { class: "soft" }, photo.cause),
       faults
         .slice(0, MOST_REASONS)
@@ -172,7 +195,7 @@ byId("previous").onclick = () => turnPage(-1);
 byId("next").onclick = () => turnPage(1);
 byId("close").onclick = () => byId("detail").close();
 byId("clear").onclick = () => {
-  filter.verdict = filter.reason = null;
+  filter.verdict = filter.readiness = filter.reason = null;
   byId("name").value = "";
   byId("name").focus();
   showPhotos(0);
@@ -181,5 +204,6 @@ useWords(batch.words);
 translatePage();
 showAbout();
 showTotals();
+showNextSteps();
 showChart();
 showPhotos(0);
