@@ -72,8 +72,8 @@ def decoding_limit(file_bytes: int) -> Iterator[None]:
         yield
         return
     allowed = account.base_seconds + _DECODE_SECONDS_PER_MEGABYTE * file_bytes / MEGABYTE
-    # A record's image is smaller than the record, whose larger allowance may be spent already.
-    left = max(allowed - account.spent_seconds, allowed / 4)
+    # A photo with a small face is decoded twice, and an honest one must not fail on the second go.
+    left = max(allowed - account.spent_seconds, allowed / 2)
     account.is_decoding = True
     signal.setitimer(signal.ITIMER_PROF, left)
     try:

@@ -1,6 +1,5 @@
 """One worker process, as its parent sees it. Servers and commands both work through this."""
 
-import math
 import os
 import signal
 import socket
@@ -26,12 +25,11 @@ R = TypeVar("R")
 # Not multiprocessing's own start: gRPC and LMDB survive no fork, and a spawn runs the user's script again.
 _PROGRAM = "from passframe.common.workers.child import main; main()"
 _WATCH_SECONDS = 0.02  # a decoder fills at most about 40 MB in that time
-_MAX_GROWTH = 0.15  # of the memory limit: what an idle worker may keep from earlier jobs
 _CRASHES = (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL)
 
 
 class _DiedError(Exception):
-    """A worker ended though it had passed no limit."""
+    """A worker ended, perhaps through no fault of its job: it may have been killed, even while idle."""
 
     def __init__(self, status: int) -> None:
         self.is_crash = -status in _CRASHES
@@ -53,22 +51,23 @@ class Worker:
 
     def run(self, job: Callable[[], R]) -> R:
         """Call `job` in the worker. It and its result must pickle, and it must be safe to repeat."""
+        with suppress(_DiedError):
+            return self._running().run(job)
         try:
-            return self._run_or_repeat(job)
-        finally:
-            if self._process:
-                self._process.end_if_bloated()
+            return self._running().run(job)
+        except _DiedError as death:
+            raise (_crashed() if death.is_crash else _died()) from None
 
     def warm(self, job: Callable[[], object]) -> None:
         """Run a job that loads something, now and after each `restart`."""
-        self._run_or_repeat(job)
+        self.run(job)
         self._warm_ups.append(job)
 
     def restart(self) -> None:
         """Start and warm a new process now, so that the next job need not wait for one."""
         self._running()
         for job in self._warm_ups:
-            self._run_or_repeat(job)
+            self.run(job)
 
     def close(self) -> None:
         """End the process at once, whatever it is doing."""
@@ -76,14 +75,6 @@ class Worker:
             self._is_closed = True
             if self._process:
                 self._process.end()
-
-    def _run_or_repeat(self, job: Callable[[], R]) -> R:
-        with suppress(_DiedError):  # not yet the job's fault: it may have been killed, even while idle
-            return self._running().run(job)
-        try:
-            return self._running().run(job)
-        except _DiedError as death:
-            raise (_crashed() if death.is_crash else _died()) from None
 
     def _running(self) -> "_Process":
         with self._starting:
@@ -107,7 +98,6 @@ class _Process:
             )
         self._connection = Connection(ours.detach())
         self._usage = psutil.Process(self._child.pid)
-        self._least_mb = math.inf  # that it has held between jobs
         self._killed_for: PassframeError | None = None
         self._job_count = 0
         self._is_busy = threading.Event()
@@ -130,13 +120,6 @@ class _Process:
     def end(self) -> None:
         self._child.kill()
         self._child.wait()
-
-    def end_if_bloated(self) -> None:
-        """What earlier jobs left behind must not count against a later photo."""
-        used_mb = self._memory_mb()
-        self._least_mb = min(self._least_mb, used_mb)
-        if used_mb - self._least_mb > _MAX_GROWTH * self._limits.memory_mb:
-            self.end()
 
     def _exchange(self, job: Callable[[], object]) -> Answer:
         self._job_count += 1
@@ -166,12 +149,13 @@ class _Process:
             ticks = ticks + 1 if job == self._job_count else 0
             job = self._job_count
             if self._memory_mb() > self._limits.memory_mb:
-                self._kill_for(too_costly(f"memory than the {self._limits.memory_mb:g} MB of one worker"))
+                # What earlier jobs left behind must not count, so only a new process's verdict stands.
+                self._kill_for(_too_large(self._limits) if job == 1 else None)
             elif ticks * _WATCH_SECONDS > self._limits.stuck_seconds:
                 self._kill_for(_stuck(self._limits))
             time.sleep(_WATCH_SECONDS)
 
-    def _kill_for(self, error: PassframeError) -> None:
+    def _kill_for(self, error: PassframeError | None) -> None:
         self._killed_for = error
         self._child.kill()
 
@@ -189,6 +173,10 @@ def _died() -> UnavailableError:
 
 def _crashed() -> BadInputError:
     return BadInputError("UNREADABLE_IMAGE", "The file crashes its decoder.", "Save the photo afresh.")
+
+
+def _too_large(limits: Limits) -> BadInputError:
+    return too_costly(f"memory than the {limits.memory_mb:g} MB of one worker")
 
 
 def _stuck(limits: Limits) -> UnavailableError:

@@ -51,9 +51,10 @@ def test_memory_is_limited(worker):
 
 
 def test_what_earlier_jobs_left_behind_counts_against_no_later_one(worker):
-    processes = {worker.run(partial(jobs.leak, 10)) for _ in range(12)}
+    first = worker.run(partial(jobs.leak, 60))
 
-    assert 1 < len(processes) < 12
+    assert worker.run(partial(jobs.fill, 60, 1)) == 60
+    assert worker.run(os.getpid) != first
 
 
 def test_a_worker_that_died_idle_fails_no_job(worker):

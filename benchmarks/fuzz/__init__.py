@@ -1,0 +1,1 @@
+"""A seeded fuzzer for the parsers that passframe has of its own."""
