@@ -1,7 +1,7 @@
 """Decides when a gRPC call may read its next message. Until then, flow control leaves it with the caller.
 
-gRPC tells a message's size only once all of it is in memory. So reads start a few at a time, and those
-that linger are shed if the process is seen to grow.
+gRPC tells a message's size only once all of it is in memory. So reads start a few at a time. If the
+process is seen to grow, they start one at a time, and most of those that linger are shed.
 """
 
 import asyncio
@@ -14,13 +14,13 @@ import psutil
 
 from passframe.common.processes import own_memory
 from passframe.common.serving.admission import MAX_HELD_BYTES, Admission, Ticket
+from passframe.common.serving.allocator import release_free_memory
 
 _READS_AT_ONCE = 4  # that are new; as many more may linger however tight memory is
 _NEW_SECONDS = 0.2  # a 20 MB photo crosses a cluster's network in that time
 _CHECK_SECONDS = 0.05
 # Reads pause well below the limit at which calls are shed. One caller may fill half of this.
 _PAUSE_BYTES = MAX_HELD_BYTES // 2
-_MAX_GROWTH_BYTES = 2 * MAX_HELD_BYTES  # a message is held twice while it is handed to a worker
 
 
 class ReadGate:
@@ -30,6 +30,7 @@ class ReadGate:
         self._reading: dict[Ticket, float] = {}  # each with the time that it began
         self._process = psutil.Process()
         self._resting_bytes = 0
+        self._is_tight = False
         self._next_check: asyncio.TimerHandle | None = None
 
     def note_resting_memory(self) -> None:
@@ -52,7 +53,8 @@ class ReadGate:
 
     def open_if_possible(self) -> None:
         """Start the reads that there is room for, first for the callers who have least under way."""
-        while self._waiting and len(self._reading) - len(self._lingering()) < _READS_AT_ONCE:
+        at_once = 1 if self._is_tight else _READS_AT_ONCE
+        while self._waiting and len(self._reading) - len(self._lingering()) < at_once:
             held = self._admission.held_bytes()
             reads = Counter(ticket.share for ticket in self._reading)
             allowed = [ticket for ticket in self._waiting if _has_room(held, ticket.share)]
@@ -68,6 +70,9 @@ class ReadGate:
         self._next_check = None
         lingering = self._lingering()
         if len(lingering) > _READS_AT_ONCE and self._has_grown():
+            release_free_memory()
+        self._is_tight = self._has_grown()
+        if self._is_tight:
             reads = Counter(ticket.share for ticket in lingering)
             lingering.sort(key=lambda ticket: (reads[ticket.share], ticket.seconds_waiting))
             for ticket in lingering[_READS_AT_ONCE:]:
@@ -79,7 +84,7 @@ class ReadGate:
         return [ticket for ticket, began in self._reading.items() if began < before]
 
     def _has_grown(self) -> bool:
-        return own_memory(self._process) - self._resting_bytes > _MAX_GROWTH_BYTES
+        return own_memory(self._process) - self._resting_bytes > MAX_HELD_BYTES
 
 
 def _has_room(held: Counter[str], share: str) -> bool:

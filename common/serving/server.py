@@ -12,6 +12,7 @@ from prometheus_client import Gauge, disable_created_metrics
 
 from passframe.common.serving.access import Access
 from passframe.common.serving.addresses import port_in_use
+from passframe.common.serving.allocator import release_free_memory
 from passframe.common.serving.channels import MAX_MESSAGE_BYTES
 from passframe.common.serving.faults import refusal_for
 from passframe.common.serving.http_connections import GREETING_SECONDS, connections_per_port
@@ -121,6 +122,7 @@ class Server:
     async def _watch_readiness(self) -> None:
         while True:
             await asyncio.sleep(_READY_CHECK_SECONDS)
+            release_free_memory()
             checking = asyncio.create_task(self._reason_not_ready())
             await asyncio.wait([checking], timeout=_READY_CHECK_PATIENCE_SECONDS)
             if not checking.done():

@@ -36,7 +36,7 @@ detector:
   workers: 2
   resources:
     requests: { cpu: 2, memory: 768Mi }
-    limits: { memory: 3Gi }
+    limits: { memory: 4Gi }
   # Who may connect, besides passframe's own pods: NetworkPolicy peers.
   allowFrom:
     - podSelector: { matchLabels: { passframe-client: "true" } }
@@ -95,7 +95,7 @@ web:
   workers: 1
   resources:
     requests: { cpu: 250m, memory: 256Mi }
-    limits: { memory: 2Gi }
+    limits: { memory: 3Gi }
   allowFrom: [] # add your ingress controller
   principals: []
   env: {}

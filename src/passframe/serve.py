@@ -19,6 +19,7 @@ from passframe.common.profiles import Profiles
 from passframe.common.remote import Remote
 from passframe.common.serving.access import Access
 from passframe.common.serving.addresses import dialled_address
+from passframe.common.serving.allocator import free_large_blocks_at_once
 from passframe.common.serving.detections import Detections
 from passframe.common.serving.logs import log, log_as_json
 from passframe.common.serving.server import Server
@@ -93,6 +94,7 @@ def serve(settings: Settings) -> None:
     call_host = "127.0.0.1" if settings.services == {"mosip"} else settings.host
     access = Access(call_host, tokens, tls, settings.mesh_auth)
     _allow_many_connections()
+    free_large_blocks_at_once()
     asyncio.run(_serve(settings, access))
 
 

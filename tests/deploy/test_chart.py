@@ -5,6 +5,7 @@ import json
 import pytest
 import yaml
 
+from benchmarks.soak import MAX_SERVER_MB, MAX_WORKER_MB
 from passframe.cli.serve import serve
 from passframe.common.serving.server import LIVENESS
 from tests.deploy.charts import (
@@ -111,6 +112,16 @@ def test_an_offices_profiles_and_milvus_certificates_reach_the_pods_that_need_th
     for name, container in containers(objects).items():
         path = variables(container)["PASSFRAME_MILVUS_KEY" if name == "matcher" else "PASSFRAME_PROFILES"]
         assert any(path.startswith(mount["mountPath"]) for mount in container["volumeMounts"])
+
+
+def test_memory_limits_hold_a_server_at_its_bound():
+    for name, container in containers(rendered(TOKENS)).items():
+        decoding_workers = (
+            int(variables(container)["PASSFRAME_WORKERS"]) if name in ("detector", "web") else 0
+        )
+        limit_mb = int(container["resources"]["limits"]["memory"].removesuffix("Gi")) * 2**30 / 1e6
+
+        assert limit_mb >= MAX_SERVER_MB + decoding_workers * MAX_WORKER_MB
 
 
 def test_stateless_services_scale_and_the_matcher_keeps_a_volume():

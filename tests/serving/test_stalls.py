@@ -84,20 +84,20 @@ def test_stalled_calls_keep_nobody_out(served):
 def test_refused_uploads_are_not_kept(served):
     with grpc.insecure_channel(served.address["detector"]) as channel:
         before = served.memory_mb()
-        for _ in range(12):
+        for _ in range(8):
             refused = DetectorServiceStub(channel).Detect.future(DetectRequest(photo=JUNK), metadata=AS_RUDE)
             assert refused.code() == grpc.StatusCode.INVALID_ARGUMENT
             assert ask(served, "POST", "/api/check", JUNK, dict(AS_RUDE)).status == 400
 
-        assert served.memory_mb() - before < 250
+        assert served.memory_mb() - before < 120
 
 
 def test_many_streams_of_large_photos_wait_their_turn_in_bounded_memory(served):
     request = BulkIdentifyRequest(identify=IdentifyRequest(photo=JUNK))
     before = peak = served.memory_mb()
-    with grpc.insecure_channel(served.address["matcher"]) as channel, ThreadPoolExecutor(20) as threads:
+    with grpc.insecure_channel(served.address["matcher"]) as channel, ThreadPoolExecutor(24) as threads:
         bulk = MatcherServiceStub(channel).BulkIdentify
-        streams = [threads.submit(list, bulk(iter([request] * 2), metadata=AS_RUDE)) for _ in range(20)]
+        streams = [threads.submit(list, bulk(iter([request]), metadata=AS_RUDE)) for _ in range(24)]
         while not all(stream.done() for stream in streams):
             peak = max(peak, served.memory_mb())
             time.sleep(0.02)
@@ -106,6 +106,6 @@ def test_many_streams_of_large_photos_wait_their_turn_in_bounded_memory(served):
         if stream.exception():
             assert stream.exception().code() == grpc.StatusCode.RESOURCE_EXHAUSTED
         else:
-            assert len(stream.result()) == 2
+            assert len(stream.result()) == 1
     assert not all(stream.exception() for stream in streams)
     assert peak - before < 700
