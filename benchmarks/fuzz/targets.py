@@ -1,6 +1,7 @@
 """Each parser, with sound inputs to mutate. A parser may accept an input, or raise a PassframeError."""
 
 import io
+import json
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -19,6 +20,7 @@ from starlette.requests import Request
 from passframe.cli.labels import read_labels
 from passframe.cli.manifest import read_manifest
 from passframe.common import records
+from passframe.common.errors import BadInputError
 from passframe.common.photo import decode
 from passframe.common.profiles import builtin_profile, parse_profile, profile_text
 from passframe.common.record import Angles, Declared, FeaturePoint, RecordFormat, Subject
@@ -29,6 +31,7 @@ from passframe.common.serving.call import Call
 from passframe.common.serving.dummy import dummy_detection
 from passframe.common.serving.tokens import Tokens
 from passframe.common.view import View
+from passframe.mosip import messages
 from passframe.v1 import face_pb2
 from passframe.web.ask import Options
 from passframe.web.words import language_of
@@ -129,6 +132,31 @@ def _read_headers(content: bytes) -> None:
         access.identify(request.headers)
 
 
+def _mosip_requests() -> Iterator[bytes]:
+    header = {
+        "version": "1.1",
+        "requestId": "r1",
+        "requesttime": "2027-01-04T09:30:12.345Z",
+        "referenceId": "7",
+    }
+    search = {
+        "flags": {"maxResults": "10", "targetFPIR": 30},
+        "gallery": {"referenceIds": [{"referenceId": "8"}]},
+    }
+    yield json.dumps(
+        {"id": "mosip.abis.insert", **header, "referenceURL": "https://share.example/1"}
+    ).encode()
+    yield json.dumps({"id": "mosip.abis.identify", **header, **search}).encode()
+
+
+def _read_mosip_request(content: bytes) -> None:
+    fields = messages.fields_of(content)
+    try:
+        messages.parse(fields)
+    except messages.RequestError as error:
+        raise BadInputError(error.detail, messages.failure(fields, error.reason).decode(), "") from None
+
+
 def _as_file(read: Callable[[Path], object], content: bytes) -> None:
     file = Path(_scratch().name, "input")
     file.write_bytes(content)
@@ -160,6 +188,7 @@ TARGETS = {
     "tokens": Target(
         _texts("# staff\n0123456789abcdef search,enroll name=Zoë 3\n"), partial(_as_file, Tokens)
     ),
+    "mosip": Target(_mosip_requests, _read_mosip_request),
     "queries": Target(_texts("profile=uk&crop=true&eyes=1,2,30,4&top=5&lang=fr&format=dg2"), _read_query),
     "headers": Target(
         _texts(

@@ -86,8 +86,11 @@ class Server:
         """Also answer, without TLS, on a Unix socket that only this user can open."""
         self._server.add_insecure_port(address)
 
-    async def start(self) -> None:
+    async def load(self) -> None:
+        """Services share their workers and their memory, so all must load before any starts."""
         await self._servicer.start()
+
+    async def start(self) -> None:
         self._interceptor.gate.note_resting_memory()
         await self._health.set(LIVENESS, HealthCheckResponse.SERVING)
         await self._set_ready(True)

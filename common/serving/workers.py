@@ -73,10 +73,7 @@ class Workers(Generic[State_co]):
     async def warm(self, work: Callable[[State_co], object]) -> None:
         """Run `work(state)` in every worker before calls are served, and in each replacement."""
         job = partial(_with_state, self._state, work, (), {})
-        turns = [await self._queue.take(_UPKEEP) for _ in self._all]
         await asyncio.gather(*(asyncio.to_thread(worker.warm, job) for worker in self._all))
-        for turn in turns:
-            self._queue.give_back(turn)
 
     async def check_ready(self) -> None:
         """Replace a worker that died idle. Raise if none can be started."""

@@ -128,6 +128,8 @@ async def _serve(settings: Settings, access: Access) -> None:
             clients.append(_page(settings, access, servers, profiles, workers))
         if "mosip" in settings.services:
             clients.append(_mosip(settings, servers))
+        for loading in servers.values():
+            await loading.load()
         running = [*servers.values(), *clients]
         for server in running:
             await server.start()
