@@ -16,6 +16,7 @@ import pytest
 
 from passframe.common.errors import PassframeError, SetupError
 from passframe.services.matcher.stores import copy_store, open_store
+from passframe.services.matcher.stores.checking import check_gallery
 from passframe.services.matcher.stores.folder import search, tag_index
 from passframe.services.matcher.stores.journal import Event
 from passframe.services.matcher.stores.pseudonyms import Pseudonyms
@@ -125,6 +126,19 @@ def test_a_new_volume_becomes_the_owners_alone(tmp_path):
     open_store(tmp_path, ENCODER)
 
     assert stat.S_IMODE(tmp_path.stat().st_mode) == 0o700
+
+
+def test_a_gallery_cannot_be_saved_over_itself(folder):
+    with pytest.raises(PassframeError, match="already a gallery"):
+        check_gallery(folder, folder)
+
+
+def test_a_plan_that_writes_is_stopped_before_it_does_harm(folder):
+    store = open_store(folder)
+
+    with pytest.raises(RuntimeError, match="plan"):
+        store.update(lambda: add(open_store(folder), record("inner")))
+    assert check_gallery(folder).photos == 600
 
 
 def test_a_backup_needs_a_name(folder):

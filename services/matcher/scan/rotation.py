@@ -42,4 +42,5 @@ class Rotation:
         return float((dimension + 2) * np.sqrt(dimension) * np.finfo(np.float32).eps)
 
     def turned(self, templates: Floats) -> Floats:
-        return (templates - self.centre) @ self.axes
+        turned: Floats = (templates - self.centre) @ self.axes
+        return turned

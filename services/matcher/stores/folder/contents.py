@@ -68,7 +68,7 @@ class Contents:
         """The checked state, which nobody else can change."""
         if not self.files.folder.exists():
             raise moved()
-        with self.files.clear_errors(), self.files.locked():
+        with self.files.clear_errors(), self.files.lock.held():
             try:
                 yield self._checked_state()
             except UnreadableError as error:
@@ -79,7 +79,7 @@ class Contents:
         """A state to advance. If the block ends well, it is committed, and what it removed is erased."""
         if not self.writable:
             raise SetupError("GALLERY_READ_ONLY", "The gallery is read-only.", "Check its owner and mount.")
-        with self.locked() as before:
+        with self.locked() as before, self.files.lock.one_write():
             before = self._tidied(before)
             state = before.copy()
             yield state
@@ -89,7 +89,7 @@ class Contents:
 
     def log(self, events: Sequence[Event]) -> None:
         """With one sync of the disk, where a commit takes three: every search waits for this."""
-        with self.locked() as before:
+        with self.locked() as before, self.files.lock.one_write():
             state = self._tidied(before).copy()
             self.journal.add_events(state, events, is_change=False)
             self._commits.seal(state)

@@ -1,12 +1,10 @@
-"""Reads and durable writes of a gallery's files, and the lock on its folder."""
+"""Reads and durable writes of a gallery's files."""
 
 import errno
-import fcntl
 import os
 import re
 import shutil
 import stat
-import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,6 +13,7 @@ from typing import BinaryIO
 import lmdb
 
 from passframe.common.errors import ExhaustedError, SetupError
+from passframe.services.matcher.stores.folder.lock import FolderLock, descriptor_of
 
 DATABASE, NEW_DATABASE, SEAL, FACES = "data.mdb", "new-data.mdb", "seal.bin", "faces.bin"
 _OWN_NAME = re.compile(
@@ -34,24 +33,7 @@ class Files:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._threads = threading.RLock()
-        self._holding = False
-
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """It is on the folder itself. LMDB's lock needs a removable file, and unique process ids."""
-        with self._threads:
-            if self._holding:
-                yield
-                return
-            with self._folder_descriptor() as descriptor:
-                fcntl.flock(descriptor, fcntl.LOCK_EX)
-                self._holding = True
-                try:
-                    yield
-                finally:
-                    self._holding = False
-                    fcntl.flock(descriptor, fcntl.LOCK_UN)  # a forked child may share the descriptor
+        self.lock = FolderLock.of(folder)
 
     def path(self, name: str) -> str:
         return f"{self.folder}/{name}"  # not a Path, since every search pays for this
@@ -110,7 +92,7 @@ class Files:
 
     def sync(self) -> None:
         """Make the folder's list of files durable."""
-        with self._folder_descriptor() as descriptor:
+        with descriptor_of(self.folder) as descriptor:
             os.fsync(descriptor)
 
     @contextmanager
@@ -128,14 +110,6 @@ class Files:
         if isinstance(error, OSError):
             return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         return isinstance(error, lmdb.DiskError) or shutil.disk_usage(self.folder).free < _FULL_BELOW_BYTES
-
-    @contextmanager
-    def _folder_descriptor(self) -> Iterator[int]:
-        descriptor = os.open(self.folder, os.O_RDONLY)
-        try:
-            yield descriptor
-        finally:
-            os.close(descriptor)
 
 
 def unusable(error: Exception) -> SetupError:

@@ -163,17 +163,12 @@ def _unlisted_entries(contents: Contents, faces: BinaryIO, old: _OldState) -> En
             raise UnreadableError(FACES)  # a template is written only after its face
         found.append(face)
         offset += face[2]
-    if next_face(faces, offset, end) and contents.files.size(templates.name) > _row_end(
-        templates, old.rows + len(found) + 1
-    ):
-        raise UnreadableError(DATABASE)  # an older copy, and someone has been deleted since
+    next_row_end = templates.sizes(old.rows + len(found) + 1)[templates.name]
+    if contents.files.size(templates.name) > next_row_end and next_face(faces, offset, end):
+        raise UnreadableError(DATABASE)  # more photos lie beyond one that is erased or damaged
     entries = np.zeros(len(found), contents.photos.file.rows.dtype)
     entries["offset"], entries["id_bytes"], entries["size"] = np.reshape(found, (-1, 3)).T
     return entries
-
-
-def _row_end(templates: Templates, rows: int) -> int:
-    return templates.sizes(rows)[templates.name]
 
 
 def _name_owners(entries: Entries, removed_rows: Entries, faces: BinaryIO, key: bytes, tolerant: bool) -> int:

@@ -151,7 +151,7 @@ class FolderRemains:
 
     def _latest(self) -> State:
         """A check takes no lock, so the gallery may have moved on."""
-        with self._files.locked():
+        with self._files.lock.held():
             sealed = read_seal(self._files)
         return sealed if sealed and continues(self._state, sealed) else self._state
 

@@ -19,6 +19,7 @@ from passframe.services.matcher.stores.folder import database, migration
 from passframe.services.matcher.stores.folder.commits import read_seal
 from passframe.services.matcher.stores.folder.contents import Contents
 from passframe.services.matcher.stores.folder.files import DATABASE, FACES, SEAL, Files, unusable
+from passframe.services.matcher.stores.folder.journal_file import JOURNAL
 from passframe.services.matcher.stores.folder.remains import FolderRemains, surviving_state
 from passframe.services.matcher.stores.folder.state import State, state_in
 from passframe.services.matcher.stores.folder.store import FolderStore, remove_draft
@@ -41,7 +42,7 @@ class FolderSite:
                 self._make_folder()
             elif not files.folder.is_dir():
                 return None
-            with files.locked():
+            with files.lock.held():
                 if not self._has_gallery():
                     if encoder is None:
                         return None
@@ -57,7 +58,7 @@ class FolderSite:
         files = self._files
         with files.clear_errors():
             self._make_folder()
-            with files.locked():
+            with files.lock.held():
                 if self._has_abandoned_draft():
                     remove_draft(files)
                 if self._has_gallery():
@@ -74,7 +75,7 @@ class FolderSite:
             if not (files.folder.is_dir() and files.names()[0]):
                 raise no_gallery(files.folder)
             lock = stack.enter_context(ExitStack())
-            lock.enter_context(files.locked())
+            lock.enter_context(files.lock.held())
             contents, sealed = Contents(files, writable=False), read_seal(files)
             if not (sealed and sealed.commits) and self._is_format_1():
                 scratch = stack.enter_context(TemporaryDirectory(prefix="passframe-"))
@@ -98,7 +99,7 @@ class FolderSite:
         sealed = read_seal(self._files)
         if sealed and sealed.draft:
             raise unfinished_copy()
-        if self._files.size(FACES) > 0 or (sealed and sealed.commits):
+        if max(map(self._files.size, (FACES, JOURNAL))) > 0 or (sealed and sealed.commits):
             raise damaged(DATABASE)
         return False
 

@@ -171,7 +171,7 @@ class FolderStore:
         self.resources.close()
 
     def destroy(self) -> None:
-        with self._contents.files.clear_errors(), self._contents.files.locked():
+        with self._contents.files.clear_errors(), self._contents.files.lock.held():
             remove_draft(self._contents.files)
         self.resources.close()
 
