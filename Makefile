@@ -5,7 +5,7 @@ EXTRAS ?= dev
 READY := .venv/.ready-$(EXTRAS)
 BENCH_READY := .venv/.ready-dev,oracles,bench
 
-.PHONY: demo demo-dicom demo-mosip test lint protos serve train evaluate bench
+.PHONY: demo demo-dicom demo-mosip test lint mutate protos serve train evaluate bench
 
 demo: .venv/.ready-demo ## Start the three services and send portraits (or PHOTO=...) through them
 	$(BIN)/python examples/demo.py $(if $(PHOTO),"$(PHOTO)")
@@ -26,6 +26,9 @@ lint: $(READY) ## Check style, types, import layers and the contracts
 	$(BIN)/mypy
 	PYTHONPATH=src $(BIN)/lint-imports
 	$(BIN)/buf lint protos
+
+mutate: $(READY) ## List the breaks of the judging code that no test notices
+	$(BIN)/python -m tools.mutation
 
 protos: $(READY) ## Regenerate the committed stubs
 	PATH="$(abspath $(BIN)):$$PATH" python -m grpc_tools.protoc -Iprotos --python_out=src --grpc_python_out=src \

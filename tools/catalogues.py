@@ -1,10 +1,13 @@
 """Brings the gettext catalogues in line with the English texts in the source.
 
-A new text gets an empty `msgstr` to fill in, and a text that has gone is dropped.
+A new text gets an empty `msgstr` to fill in, and a text that has gone is dropped. The list of advice
+codes in docs/advice.md follows too.
 """
 
 import ast
+import importlib
 import io
+import sys
 from collections.abc import Iterator
 from html.parser import HTMLParser
 from pathlib import Path
@@ -15,6 +18,7 @@ from babel.messages.extract import extract
 from babel.messages.plurals import get_plural
 
 from passframe.common.language import DEFAULT_LANGUAGE, LANGUAGES, catalogue_file
+from passframe.services.analyzer.advice import Advice
 
 _ROOT = Path(__file__).parent.parent
 _WEB = _ROOT / "src" / "passframe" / "web" / "data"
@@ -23,6 +27,9 @@ DOMAINS = {
     "report": [_WEB / "shared", _WEB / "report"],
     "page": [_WEB / "page"],
 }
+ADVICE_PAGE = _ROOT / "docs" / "advice.md"
+_TABLE = "| Code | Fault | Remedy |\n|---|---|---|\n"
+_ANALYZER = "passframe.services.analyzer"
 _PYTHON_TEXTS = {"Advice": (1, 2), "check": (0,), "translate": (0,)}  # each call's arguments to translate
 _ATTRIBUTES = ("title", "placeholder", "aria-label", "alt")  # as in shared/words.js
 _NOTE = "Translated by a language model, and not yet reviewed by a native speaker."
@@ -56,6 +63,22 @@ def updated(lang: str, domain: str) -> polib.POFile:
         forms = dict.fromkeys(range(plural.num_plurals), "") if many else {}
         new.append(known.get((one, many), polib.POEntry(msgid=one, msgid_plural=many, msgstr_plural=forms)))
     return new
+
+
+def all_advice() -> list[Advice]:
+    """Whatever the analyzer's modules hold, alone or in a pair."""
+    importlib.import_module(f"{_ANALYZER}.core")
+    modules = [module for name, module in sys.modules.items() if name.startswith(_ANALYZER)]
+    values = [value for module in modules for value in vars(module).values()]
+    values += [item for value in values if isinstance(value, tuple) for item in value]
+    return [value for value in values if isinstance(value, Advice)]
+
+
+def advice_page() -> str:
+    """The page as it should be: its own introduction, then the table."""
+    introduction = ADVICE_PAGE.read_text(encoding="utf-8").partition(_TABLE)[0]
+    rows = {f"| `{advice.code}` | {advice.fault} | {advice.remedy} |\n" for advice in all_advice()}
+    return introduction + _TABLE + "".join(sorted(rows))
 
 
 def _in_python(source: str) -> Iterator[Text]:
@@ -114,6 +137,7 @@ def main(domains: tuple[str, ...], add: tuple[str, ...]) -> None:
             catalogue.save(str(file))
             if missing := catalogue.untranslated_entries():
                 print(f"{file}: {len(missing)} to translate")
+    ADVICE_PAGE.write_text(advice_page(), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -18,21 +18,27 @@ const client = new Passframe({
   tlsKey: env.PASSFRAME_TLS_KEY,
 });
 
+function printReport({ verdict, problems, findings }) {
+  console.log(verdict);
+  for (const name of problems) {
+    const { outcome, advice } = findings.find(({ check }) => check === name);
+    console.log(`  ${name} ${outcome}: ${advice}`);
+  }
+}
+
 // Each function's `length` is the number of arguments that it needs.
 const commands = {
   async check(photo, profile = "icao") {
-    const { verdict, findings } = await client.check(photo, profile);
-    console.log(verdict);
-    for (const { check, outcome, advice, required } of findings) {
-      if (required && outcome !== "OUTCOME_PASS") console.log(`  ${check} ${outcome}: ${advice}`);
-    }
-    process.exitCode = verdict === "OUTCOME_PASS" ? 0 : 1;
+    const report = await client.check(photo, profile);
+    printReport(report);
+    process.exitCode = report.verdict === "OUTCOME_PASS" ? 0 : 1;
   },
 
   async crop(photo, output, profile = "icao") {
-    const { image, width, height, warnings } = await client.crop(photo, profile);
+    const { image, width, height, warnings, report } = await client.crop(photo, profile);
     await writeFile(output, image, { flag: "wx" }); // never over an existing file
     console.log([`${output}: ${width}x${height}`, ...warnings].join("\n  "));
+    printReport(report);
   },
 
   async enroll(photo, id) {

@@ -50,8 +50,11 @@ export class Passframe {
     return this.#unary(this.#analyzer, "analyze", { photo, profile: { name: profile } });
   }
 
-  crop(photo, profile = "icao") {
-    return this.#unary(this.#detector, "crop", { photo, profile: { name: profile } });
+  /** The crop, with the analyzer's `report` on it: the detector does not judge. */
+  async crop(photo, name = "icao") {
+    const profile = { name };
+    const { detection, ...crop } = await this.#unary(this.#detector, "crop", { photo, profile, withDetection: true });
+    return { ...crop, report: await this.#unary(this.#analyzer, "analyze", { detection, profile }) };
   }
 
   enroll(photo, id) {

@@ -8,7 +8,7 @@ from passframe.services.analyzer import checks
 from passframe.services.analyzer.check import Check
 
 
-def _declared() -> dict[str, Check]:
+def declared_checks() -> dict[str, Check]:
     found: dict[str, Check] = {}
     for module in pkgutil.walk_packages(checks.__path__, f"{checks.__name__}."):
         values = vars(importlib.import_module(module.name)).values()
@@ -21,7 +21,7 @@ def _declared() -> dict[str, Check]:
     return {name: found[name] for name in DEFAULTS}
 
 
-CHECKS = _declared()
+CHECKS = declared_checks()
 
 
 def checks_in(*groups: str) -> dict[str, Check]:

@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 from passframe.common.language import translator
 from passframe.common.limit import Limit
 from passframe.common.report import Finding, Measure, Member, Outcome
+from passframe.common.rules import DEFAULTS
 from passframe.services.analyzer.advice import NEEDS_LANDMARKS, Advice
 from passframe.services.analyzer.check import Reading
 from passframe.services.analyzer.judge import Judge, outcome_of, score_of
-from passframe.services.analyzer.registry import CHECKS, checks_in
+from passframe.services.analyzer.registry import CHECKS, checks_in, declared_checks
 from tests.analyzer.made_up import concluded, detection, finding, profile
 
 # Limits of the tests' own, so that a refit of the defaults changes nothing here.
@@ -141,6 +142,18 @@ def test_a_worst_outcome_softens_the_score_and_leaves_the_value(worst, yaw, outc
     assert (by_check.limit is None) is (worst == "pass")
 
 
+def test_an_exact_measure_has_no_band_and_an_unread_one_none_either():
+    faces, yaw = concluded("single_face", faces=1).measure("faces"), pose(yaw=Reading()).measure("yaw")
+
+    assert (faces.outcome, faces.band, yaw.band) == ("pass", 0, 0)
+
+
+def test_an_exact_rule_that_is_broken_is_worse_than_any_other():
+    exact = profile("[limits.frontal_pose]\nyaw = { band = 1 }\nroll = { band = 0 }")
+
+    assert concluded("frontal_pose", exact, yaw=90, roll=8.1).advice_code == "tilt_right"
+
+
 def test_a_measure_with_no_limit_passes_and_shows_none():
     found = concluded("image_format", width=1)
 
@@ -189,11 +202,20 @@ def test_the_pose_is_held_to_the_profiles_own_angles(landmarks):
 
 def test_a_face_without_landmarks_is_held_to_its_own_limits():
     rules = profile(extends="us")
+    by_default = Judge(rules).conclude(CHECKS["glasses"], {"evidence": 0})
+    assert by_default.limit == rules.rule("glasses", "evidence").limit
 
     for seen in (detection(), detection(landmarks=None)):
         rule = rules.rule("glasses", "evidence", landmarks=seen.face.landmarks is not None)
 
         assert finding("glasses", seen, rules).measure("evidence").limit == rule.limit
+
+
+def test_a_check_without_its_line_of_limits_stops_the_start(monkeypatch):
+    monkeypatch.setitem(DEFAULTS, "single_face", {})
+
+    with pytest.raises(ValueError, match=r"single_face\.faces"):
+        declared_checks()
 
 
 def test_a_check_belongs_to_its_folders_group():

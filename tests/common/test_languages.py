@@ -1,6 +1,5 @@
 import re
 import subprocess
-import sys
 
 import pytest
 
@@ -14,25 +13,14 @@ from passframe.common.language import (
     preferred_language,
     translator,
 )
-from passframe.services.analyzer.advice import Advice
 from passframe.services.analyzer.registry import CHECKS
 from tests.support import program
-from tools.catalogues import DOMAINS, texts_of, updated
+from tools.catalogues import ADVICE_PAGE, DOMAINS, advice_page, all_advice, texts_of, updated
 
 CATALOGUES = [
     (lang, domain) for lang in LANGUAGES[1:] for domain in DOMAINS if catalogue_file(lang, domain).exists()
 ]
 every_catalogue = pytest.mark.parametrize(("lang", "domain"), CATALOGUES)
-
-
-def all_advice():
-    """Whatever the analyzer's modules hold, alone or in a pair."""
-    modules = [
-        module for name, module in sys.modules.items() if name.startswith("passframe.services.analyzer")
-    ]
-    values = [value for module in modules for value in vars(module).values()]
-    values += [item for value in values if isinstance(value, tuple) for item in value]
-    return [value for value in values if isinstance(value, Advice)]
 
 
 def placeholders(text):
@@ -75,6 +63,10 @@ def test_a_code_stands_for_one_piece_of_advice():
 
     assert len(dict(pieces)) == len(pieces) > 50
     assert all(re.fullmatch("[a-z][a-z0-9_]*", code) for code, _ in pieces)
+
+
+def test_the_docs_list_every_code():
+    assert ADVICE_PAGE.read_text(encoding="utf-8") == advice_page(), "run python -m tools.catalogues checks"
 
 
 def test_every_cause_is_a_code():

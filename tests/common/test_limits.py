@@ -20,7 +20,7 @@ from passframe.common.profiles import (
     profile_names,
     profile_text,
 )
-from passframe.common.rules import DEFAULTS, Bounds, Rule, default_rule, rule_of
+from passframe.common.rules import DEFAULTS, Bounds, Default, Rule, default_rule, rule_of
 from tests.analyzer.made_up import profile
 
 
@@ -53,6 +53,12 @@ def test_a_limit(limit, value, margin, nearer_max, words):
 )
 def test_a_change_keeps_what_it_does_not_name_and_a_narrow_range_stays_passable(change, rule):
     assert rule_of(Bounds(min=0, max=60, band=2), change) == rule
+
+
+def test_a_measure_is_exact_and_may_read_anything_unless_its_line_says_otherwise():
+    default = Default(max=1, unit="", about="", source="")
+
+    assert (rule_of(default).band, default.range) == (0, (-math.inf, math.inf))
 
 
 def test_a_rule_passes_a_whole_band_inside():

@@ -36,8 +36,9 @@ def test_node_checks_a_photo(node):
 
 
 def test_node_crops_but_never_over_a_file(node, desk):
-    node("crop", "photo.jpg", "token.jpg", "token")
+    said = node("crop", "photo.jpg", "token.jpg", "token").stdout
 
+    assert "\nOUTCOME_" in said
     assert Image.open(desk / "token.jpg").size == (240, 320)
     assert "EEXIST" in node("crop", "photo.jpg", "photo.jpg", "token", status=2).stderr
 
