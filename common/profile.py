@@ -97,6 +97,9 @@ class Profile(_Table, frozen=True):
         for check, defaults in DEFAULTS.items():
             for measure in (*self.limits.get(check, ()), *(name for name in defaults if defaults[name].key)):
                 self._require_passable(check, measure)
+        faces, band = self.rule("single_face", "faces")
+        if faces.low <= band:
+            raise ValueError("limits.single_face.faces must fail a photo with no face")
 
     @property
     def for_children(self) -> bool:

@@ -84,11 +84,11 @@ class Judge:
             outcome=outcome_of(score),
             score=score,
             band=band,
-            uncertainty=reading.uncertainty,
+            uncertainty=None if reading.uncertainty is None else float(reading.uncertainty),
             estimate=None if reading.estimate is None else held,
         )
         members = [
-            Member(member, score_of(limit.margin(float(value)), band), weight)
+            Member(member, score_of(limit.margin(float(value)), band), float(weight))
             for member, (value, weight) in reading.members.items()
         ]
         if measure.outcome is Outcome.PASS:

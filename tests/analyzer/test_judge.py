@@ -3,6 +3,8 @@
 import math
 from dataclasses import replace
 
+import msgspec
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -168,6 +170,13 @@ def test_members_are_scored_alone_and_share_the_weight():
         Member("yaw_pixels", 25, 0.125),
         Member("pitch_mesh", 75, 0.375),
     )
+
+
+def test_a_finding_holds_plain_numbers_whatever_a_check_reads():
+    number = np.float32(1)
+    found = pose(yaw=Reading(number, number, 2 * number, number, {"mesh": (number, number)}))
+
+    assert msgspec.json.decode(msgspec.json.encode(found), type=Finding) == found
 
 
 def test_a_readings_own_advice_is_filled_in():
