@@ -2,12 +2,13 @@
 
 import threading
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from passframe.common.arrays import Floats
-from passframe.services.matcher.distance import Neighbour, distances, nearest_people
+from passframe.services.matcher.distance import Neighbour, distances
 from passframe.services.matcher.scan import NOBODY
 from passframe.services.matcher.scan.one_pass import OnePass
 from passframe.services.matcher.scan.rotation import Rotation
@@ -137,7 +138,7 @@ def _from_one_pass(
 
 
 def _ranked(photos: PhotoView, probe: Floats, rows: Rows, top: int) -> list[Neighbour]:
-    rows = np.sort(rows)
+    rows = np.sort(rows).astype(np.intp)
     templates = photos.templates.read(rows)
     found = distances(templates, probe)
     order = np.argsort(found, kind="stable")
@@ -145,4 +146,5 @@ def _ranked(photos: PhotoView, probe: Floats, rows: Rows, top: int) -> list[Neig
     if len(best) > top:  # ids are read only for those who may be listed
         best = best[found[best] <= found[best[top - 1]]]
     listed = zip(found[best].tolist(), photos.faces(rows[best]), templates[best], strict=True)
-    return nearest_people((Neighbour(far, face.id, face.digest, each) for far, face, each in listed), top)
+    neighbours = [Neighbour(far, face.id, face.digest, template) for far, face, template in listed]
+    return sorted(neighbours, key=attrgetter("distance", "id"))[:top]  # a key is quicker than comparing them

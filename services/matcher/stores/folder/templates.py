@@ -50,14 +50,18 @@ class Templates:
     def read_unchecked(self, rows: Rows) -> tuple[Floats, NDArray[np.bool_]]:
         """The templates, and which of them are whole."""
         first, span = (int(rows.min()), int(np.ptp(rows)) + 1) if len(rows) else (0, 0)
-        with_gaps = len(rows) < span <= _DENSE * len(rows)
-        words = np.zeros((span if with_gaps else len(rows), self._words), "<u4")
+        size = self._row_bytes
         # Read, not mapped: a mapped file that is cut short kills the process.
         with self._files.open(self.name) as file:
-            for start, stop, row in [(0, span, first)] if with_gaps else _runs(rows):
-                os.preadv(file.fileno(), [words[start:stop].data], row * self._row_bytes)
-        if with_gaps:
-            words = words[rows - first]
+            descriptor = file.fileno()
+            if span <= _DENSE * len(rows):
+                words = np.zeros((span, self._words), "<u4")
+                os.preadv(descriptor, [words.data], first * size)
+                if not np.array_equal(rows, np.arange(first, first + span)):
+                    words = words[rows - first]
+            else:
+                pieces = [os.pread(descriptor, size, row * size).ljust(size, b"\0") for row in rows.tolist()]
+                words = np.frombuffer(bytearray().join(pieces), "<u4").reshape(len(rows), self._words)
         return words[:, :-1].view("<f4"), words[:, -1] == checks_of(words, rows)
 
     def write(self, rows: Rows, templates: Floats, end: int = 0) -> None:
