@@ -1,7 +1,6 @@
 """Files at the edge of what a worker may spend: costly ones to refuse, and honest ones to read."""
 
 import io
-import struct
 import zlib
 from collections.abc import Callable
 
@@ -23,15 +22,19 @@ def many_scans() -> bytes:
 
 
 def much_memory() -> bytes:
-    """A progressive JPEG that claims 207 megapixels in full colour, for which libjpeg keeps 1.2 GB."""
-    jpeg = _saved(Image.new("RGB", (64, 64), "grey"), "JPEG", progressive=True, subsampling=0)
-    size_at = jpeg.index(b"\xff\xc2") + 5
-    return jpeg[:size_at] + struct.pack(">HH", 14_400, 14_400) + jpeg[size_at + 4 :] + bytes(50_000)
+    """A PDF whose page is described by 2 GB of spaces. Only unpacking it shows that."""
+    packer = zlib.compressobj()
+    first, next_ = (packer.compress(b" " * 2**20) + packer.flush(zlib.Z_FULL_FLUSH) for _ in range(2))
+    return _pdf(first + next_ * 2000)
 
 
 def much_time() -> bytes:
     """A PDF that paints its page over 300,000 times. Only rendering it shows that."""
-    painting = zlib.compress(b"/Tint gs " + b"0 0 m 600 9 l 590 800 l 9 790 l f\n" * 300_000)
+    return _pdf(zlib.compress(b"/Tint gs " + b"0 0 m 600 9 l 590 800 l 9 790 l f\n" * 300_000))
+
+
+def _pdf(painting: bytes) -> bytes:
+    """A page with the portrait, and these deflated commands."""
     resources = b"<</XObject<</Photo 5 0 R>>/ExtGState<</Tint<</ca 0.5>>>>>>"
     picture = b"/Subtype/Image/Width 512/Height 600/ColorSpace/DeviceRGB/BitsPerComponent 8/Filter/DCTDecode"
     objects = [
@@ -48,7 +51,7 @@ def much_time() -> bytes:
 
 COSTLY: dict[str, Callable[[], bytes]] = {
     "many_scans.jpg": many_scans,
-    "much_memory.jpg": much_memory,
+    "much_memory.pdf": much_memory,
     "much_time.pdf": much_time,
 }
 
@@ -72,9 +75,9 @@ HONEST: dict[str, Callable[[], bytes]] = {
     "120mp_progressive.jpg": _large(120, "RGB", "JPEG", progressive=True, subsampling=0),
     "120mp_alpha.png": _large(120, "RGBA", "PNG", compress_level=1),
     "120mp.tif": _large(120, "RGB", "TIFF", compression="tiff_lzw"),
-    "120mp.webp": _large(120, "RGB", "WEBP", method=0),
-    "120mp.avif": _large(120, "RGB", "AVIF", speed=10),
-    "40mp.jp2": _large(40, "RGB", "JPEG2000"),
+    "40mp.webp": _large(40, "RGB", "WEBP", method=0),
+    "70mp.avif": _large(70, "RGB", "AVIF", speed=10),
+    "35mp.jp2": _large(35, "RGB", "JPEG2000"),
 }
 
 

@@ -2,9 +2,9 @@
 
 import time
 
-from benchmarks.servers import Served
+from benchmarks.servers import FREE_PORTS, Served
 
-__all__ = ["Served", "eventually"]
+__all__ = ["FREE_PORTS", "Served", "eventually"]
 
 
 def eventually(condition, seconds=30):
