@@ -100,7 +100,7 @@ class Detection:
     # leaves 80 px between the eyes, and start on a multiple of 8, so a JPEG's block grid stays in place.
     closeup: View | None = None
     scene: Scene | None = None
-    photo_sha256: str = ""  # empty with `face_only`
+    photo_sha256: str = ""  # empty from an earlier release
 
     @property
     def rivals(self) -> list[Box]:

@@ -109,10 +109,7 @@ def run(stack: ExitStack) -> None:
     name, photo = list(photos.items())[-1]
     print(f"\nSearching the {len(photos)} enrolled people for an altered copy of {name}, by eigenfaces")
     for result in gallery.identify_in_stages(disguised(photo)):
-        nearest = [
-            f"{c.id} at {c.distance:.2f} (false match rate {c.false_match_rate:.0e})"
-            for c in result.candidates
-        ]
+        nearest = [f"{c.id} at {c.distance:.2f} ({c.decision.replace('_', ' ')})" for c in result.candidates]
         print(f"  {'final' if result.final else 'preliminary':<12}{result.decision:<9}{'; '.join(nearest)}")
 
     print("\nMean latency, from each service's /metrics")

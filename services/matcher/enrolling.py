@@ -3,116 +3,199 @@
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TypeAlias
+from dataclasses import dataclass, field, replace
 
-import numpy as np
-
-from passframe.common.arrays import Floats
-from passframe.common.errors import BadInputError, ConflictError, PassframeError
+from passframe.common.caller import Role, current_caller
+from passframe.common.errors import ConflictError, PassframeError
 from passframe.common.stages import stage
-from passframe.services.matcher.comparing import DecisionRule
-from passframe.services.matcher.distance import distances
-from passframe.services.matcher.requests import Application, IfEnrolled, Search, check_id
-from passframe.services.matcher.results import Decision, Enrolment, Status
+from passframe.services.matcher import audit
+from passframe.services.matcher.case_files import CaseFile, HeldPhoto, open_case, read_cases
+from passframe.services.matcher.holds import Objections, objections_to
+from passframe.services.matcher.requests import EnrolOptions, IfEnrolled, attempt
+from passframe.services.matcher.results import Enrolment, Hold, Status
 from passframe.services.matcher.sample import Sample
 from passframe.services.matcher.searcher import Searcher
 from passframe.services.matcher.stores.store import Change, Record
 
-# In place of a sample, its digest alone, where the gallery was seen to hold that photo under that id.
-Ready: TypeAlias = Application[Sample | bytes]
-Outcome: TypeAlias = Enrolment | PassframeError
+_ACTIONS = {Status.ENROLLED: "enroll", Status.ADDED: "add", Status.REPLACED: "replace"}
 
 
-def enroll(searcher: Searcher, items: Sequence[Ready | PassframeError], accepted: set[str]) -> list[Outcome]:
-    """Each item's outcome, all of them durable."""
+@dataclass(frozen=True)
+class Prepared:
+    """An application whose slow part is done."""
+
+    id: str
+    digest: bytes
+    sample: Sample | None  # none is taken where the gallery was seen to hold this photo under this id
+    options: EnrolOptions
+
+
+@dataclass
+class Run:
+    """What a bulk enrolment remembers of the ids that have several photos in it."""
+
+    accepted: set[str] = field(default_factory=set)
+    suspected: set[str] = field(default_factory=set)  # a photo was held as a duplicate, so the rest are too
+
+
+def enroll(
+    searcher: Searcher, items: Sequence[Prepared | PassframeError], run: Run
+) -> list[Enrolment | PassframeError]:
+    """Each item's result, all of them durable."""
     # A duplicate check must see the applications before it, so each then commits alone.
-    alone = any(isinstance(item, Application) and item.unless_duplicate for item in items)
+    alone = any(isinstance(item, Prepared) and item.options.unless_duplicate for item in items)
     groups = [[item] for item in items] if alone else [items]
-    return [outcome for group in groups for outcome in _Commit(searcher, group, accepted).run()]
+    return [result for group in groups for result in _commit(searcher, group, run)]
 
 
-class _Commit:
-    def __init__(
-        self, searcher: Searcher, items: Sequence[Ready | PassframeError], accepted: set[str]
-    ) -> None:
-        self._searcher, self._items, self._accepted = searcher, items, accepted
+def _commit(
+    searcher: Searcher, items: Sequence[Prepared | PassframeError], run: Run
+) -> list[Enrolment | PassframeError]:
+    applications = [item for item in items if isinstance(item, Prepared)]
+    current_caller().require(*{role for application in applications for role in application.options.roles})
+    results: list[Enrolment | PassframeError] = []
+    learnt = Run()
 
-    def run(self) -> list[Outcome]:
-        with stage("commit"):
-            self._searcher.store.update(self._plan, self._searcher.encoder_id)
-        self._accepted |= self._newly_accepted
-        return self._outcomes
+    def plan() -> Change:
+        nonlocal results, learnt
+        ids = {application.id for application in applications}
+        learnt = Run(ids & run.accepted, ids & run.suspected)
+        planned = EnrolmentPlan(searcher, list(ids), learnt)
+        results = [attempt(planned.admit, item) for item in items]
+        return planned.change
 
-    def _plan(self) -> Change:
-        self._change, self._newly_accepted = Change(), set[str]()
-        self._held: dict[str, dict[bytes, Floats]] = defaultdict(dict)  # templates, by id and digest
-        items = [_checked(item) for item in self._items]
-        for record in self._searcher.store.records(
-            [item.id for item in items if isinstance(item, Application)]
-        ):
-            self._held[record.id][record.digest] = record.template
-        self._outcomes = [self._decide(item) if isinstance(item, Application) else item for item in items]
-        return self._change
+    with stage("commit"):
+        searcher.store.update(plan, searcher.encoder_id)
+    run.accepted |= learnt.accepted
+    run.suspected |= learnt.suspected
+    return [_as_told(result) if isinstance(result, Enrolment) else result for result in results]
 
-    def _decide(self, application: Ready) -> Outcome:
-        outcome = self._outcome(application)
-        if (
-            application.one_of_several
-            and isinstance(outcome, Enrolment)
-            and outcome.status is not Status.HELD
-        ):
-            self._newly_accepted.add(application.id)
-        return outcome
 
-    def _outcome(self, application: Ready) -> Outcome:
-        person, sample, choice = application.id, application.face, application.if_enrolled
-        if application.one_of_several and (person in self._accepted or person in self._newly_accepted):
-            choice = IfEnrolled.ADD
-        held, digest = self._held[person], sample if isinstance(sample, bytes) else sample.digest
-        if held.keys() == {digest} if choice is IfEnrolled.REPLACE else digest in held:
+class EnrolmentPlan:
+    """The change that some applications make. Use it only while the store runs a plan."""
+
+    def __init__(self, searcher: Searcher, people: Sequence[str], run: Run) -> None:
+        self.change = Change()
+        self._searcher, self._store, self._run = searcher, searcher.store, run
+        self._own: dict[str, list[Record]] = defaultdict(list)  # as they will be after the change
+        for record in self._store.records(people):
+            self._own[record.id].append(record)
+
+    def admit(self, application: Prepared, decided: Sequence[CaseFile] = ()) -> Enrolment:
+        """`decided` are decisions on it that this same change records."""
+        result = self._result(application, decided)
+        if application.options.one_of_several and result.status is not Status.HELD:
+            self._run.accepted.add(application.id)
+        elif application.options.one_of_several and result.hold is Hold.DUPLICATE:
+            self._run.suspected.add(application.id)
+        photo_id = self._store.pseudonyms.photo(application.digest)
+        return replace(result, photo_id=photo_id, notice=self._searcher.notice)
+
+    def _result(self, application: Prepared, decided: Sequence[CaseFile]) -> Enrolment:
+        person, sample, options = application.id, application.sample, application.options
+        if options.one_of_several and person in self._run.accepted:
+            # What the run's first photo replaced may rightly come again among its later ones.
+            replacing = options.if_enrolled is IfEnrolled.REPLACE
+            options = replace(
+                options, if_enrolled=IfEnrolled.ADD, skip_deleted=options.skip_deleted and not replacing
+            )
+            application = replace(application, options=options)
+        own = self._own[person]
+        if _is_retry(application, own):
             return Enrolment(person, Status.UNCHANGED)
-        if isinstance(sample, bytes):
+        if sample is None:
             cause = f"The id {person!r} was changed or deleted while this request was on its way."
-            return ConflictError("ID_CHANGED", cause, "Send the request again.")
-        if held and choice is IfEnrolled.REFUSE:
+            raise ConflictError("ID_CHANGED", cause, "Send the request again.")
+        if options.skip_deleted and not options.overrule and self._was_removed(application):
+            self._record("hold", application, Objections(Hold.DELETED))
+            return Enrolment(person, Status.HELD, hold=Hold.DELETED)
+        if own and options.if_enrolled is IfEnrolled.REFUSE:
             cause = f"The id {person!r} is already enrolled, with another photo."
-            return ConflictError(
+            raise ConflictError(
                 "ID_EXISTS", cause, "Use another id, or ask to add the photo or to replace theirs."
             )
         if sample.unfit:
-            return sample.unfit
-        search = None
-        if application.unless_duplicate:
-            [search] = self._searcher.together([sample], application.unless_duplicate, left_out=[person])
-            if search.decision is not Decision.NO_MATCH:
-                return Enrolment(person, Status.HELD, search, sample.warnings)
-        status = (
-            Status.ENROLLED if not held else Status.ADDED if choice is IfEnrolled.ADD else Status.REPLACED
+            raise sample.unfit
+
+        check = options.unless_duplicate
+        objections = objections_to(self._searcher, person, application.digest, sample, own, check, decided)
+        if options.one_of_several and person in self._run.suspected and not objections.hold:
+            objections = replace(objections, hold=Hold.DUPLICATE)
+        held = Enrolment(
+            person, Status.HELD, objections.search, sample.warnings, objections.hold, objections.own
         )
-        if status is Status.ENROLLED:
-            self._change.new.add(person)
-        if status is Status.REPLACED:
-            self._change.remove.append(person)
-            self._change.add = [record for record in self._change.add if record.id != person]
-            held.clear()
-        template, warnings = self._searcher.template(sample), sample.warnings
-        if held and self._unlike(template, list(held.values())):
-            warnings += ("This face is unlike the id's other photos. Check that it is the same person.",)
-        held[digest] = template
-        self._change.add.append(
-            Record(person, digest, int(time.time()), sample.partition, template, sample.portrait)
+        if objections.hold and not options.overrule:
+            case_id = self._refer(application, sample, objections) if options.refer else ""
+            self._record("refer" if case_id else "hold", application, objections, case_id=case_id)
+            return replace(held, case_id=case_id)
+        if objections.hold:
+            self._record("overrule", application, objections)
+        return replace(held, status=self._store_photo(application, sample, objections))
+
+    def _was_removed(self, application: Prepared) -> bool:
+        person = application.id
+        if not self._own[person]:
+            return bool(self._store.were_removed([(person, None)]))
+        if application.options.if_enrolled is IfEnrolled.REPLACE:
+            return False
+        return bool(self._store.were_removed([(person, application.digest)]))
+
+    def _store_photo(self, application: Prepared, sample: Sample, objections: Objections) -> Status:
+        person, change = application.id, self.change
+        own, status, replaced = self._own[person], Status.ENROLLED, []
+        if own and application.options.if_enrolled is IfEnrolled.REPLACE:
+            status, replaced = Status.REPLACED, [record.digest for record in own]
+            change.remove_photos += [(person, digest) for digest in replaced]
+            change.add = [record for record in change.add if record.id != person]
+            own.clear()
+        elif own:
+            status = Status.ADDED
+        template = self._searcher.template(sample)
+        own.append(
+            Record(person, application.digest, int(time.time()), sample.partition, template, sample.portrait)
         )
-        return Enrolment(person, status, search, warnings)
+        change.add.append(own[-1])
+        self._record(_ACTIONS[status], application, Objections(search=objections.search), replaced)
+        return status
 
-    def _unlike(self, template: Floats, others: list[Floats]) -> bool:
-        nearest = float(distances(np.array(others), template).min())
-        return DecisionRule(self._searcher.encoder, Search()).decide(nearest) is Decision.NO_MATCH
+    def _refer(self, application: Prepared, sample: Sample, objections: Objections) -> str:
+        """The case's id. A photo that is referred again keeps its case, and any decision on it."""
+        if (other := objections.own or objections.suspect) is None:
+            return ""
+        held = HeldPhoto(application.digest, sample.partition, sample.warnings, application.options)
+        opened = open_case(self._store.pseudonyms, (application.id, other.id), other, held, sample.portrait)
+        if not read_cases(self._store, [opened.case.case_id]):
+            self.change.cases.append(opened.stored())
+        return opened.case.case_id
+
+    def _record(
+        self,
+        action: str,
+        application: Prepared,
+        objections: Objections,
+        replaced: Sequence[bytes] = (),
+        case_id: str = "",
+    ) -> None:
+        search = objections.search
+        entry = audit.event(
+            action,
+            [application.id, *(audit.suspects(search) if search and objections.hold else ())],
+            [application.digest, *replaced],
+            [case_id],
+            hold=objections.hold.value if objections.hold else None,
+            search=search.decision.value if search else None,
+            verdict=application.options.verdict,
+        )
+        self.change.events.append(entry)
 
 
-def _checked(item: Ready | PassframeError) -> Ready | PassframeError:
-    try:
-        if isinstance(item, Application):
-            check_id(item.id)
-    except BadInputError as error:
-        return error
-    return item
+def _is_retry(application: Prepared, own: Sequence[Record]) -> bool:
+    digests = {record.digest for record in own}
+    if application.options.if_enrolled is IfEnrolled.REPLACE:
+        return digests == {application.digest}
+    return application.digest in digests
+
+
+def _as_told(result: Enrolment) -> Enrolment:
+    """A caller who may not search is not told why a photo is held, nor how near it came."""
+    return result if Role.SEARCH in current_caller().roles else replace(result, hold=None, own=None)

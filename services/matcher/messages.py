@@ -9,18 +9,21 @@ import msgspec
 from google.protobuf.message import Message
 
 from passframe.common.detection import Detection
-from passframe.common.errors import (
-    BadInputError,
-    ConflictError,
-    ExhaustedError,
-    PassframeError,
-    UnavailableError,
-)
+from passframe.common.errors import BadInputError, PassframeError
 from passframe.common.serving import wire
 from passframe.common.serving.status import code_of
-from passframe.services.matcher.requests import Application, IfEnrolled, Search, check_id, if_enrolled_named
-from passframe.services.matcher.results import Decision
-from passframe.services.matcher.sample import Subject
+from passframe.services.matcher.requests import (
+    ITEM_ERRORS,
+    Application,
+    EnrolOptions,
+    FaceInput,
+    IfEnrolled,
+    Search,
+    check_id,
+    choice_named,
+    if_enrolled_named,
+)
+from passframe.services.matcher.results import CaseState, Decision
 from passframe.v1 import face_pb2
 from passframe.v1 import matcher_pb2 as pb
 
@@ -29,9 +32,6 @@ M = TypeVar("M", bound=Message)
 
 _Descriptor: TypeAlias = Any  # of a message, field or enum: protobuf has two unrelated classes for each
 Given = bytes | face_pb2.Detection | None
-
-# What fails one request of a stream, but not the stream.
-ITEM_ERRORS = (BadInputError, ConflictError, ExhaustedError, UnavailableError)
 
 _TIMESTAMP = "google.protobuf.Timestamp"
 _INLINE = "comparison"  # a result is a comparison, where its message has one
@@ -69,10 +69,10 @@ def given_in(request: Message, oneof: str = "input") -> Given:
     return given
 
 
-def subject_fields(subject: Subject, prefix: str = "") -> dict[str, Any]:
-    if isinstance(subject, Detection):
-        return {f"{prefix}detection": wire.detection_to_proto(subject)}
-    return {f"{prefix}photo": wire.photo_to_proto(subject)}
+def face_fields(face: FaceInput, prefix: str = "") -> dict[str, Any]:
+    if isinstance(face, Detection):
+        return {f"{prefix}detection": wire.detection_to_proto(face)}
+    return {f"{prefix}photo": wire.photo_to_proto(face)}
 
 
 def rate_fields(search: Search) -> dict[str, Any]:
@@ -91,21 +91,40 @@ def search_from_proto(request: Message) -> Search:
     return Search(**options, among=tuple(given["among"].ids) if "among" in given else None)
 
 
-def application_to_proto(application: Application[Subject]) -> pb.EnrollRequest:
-    check = application.unless_duplicate
-    return pb.EnrollRequest(
+def application_to_proto(application: Application) -> pb.BulkEnrollRequest:
+    options = application.options
+    check = options.unless_duplicate
+    enroll = pb.EnrollRequest(
         id=check_id(application.id),
-        if_enrolled=enum_number(pb.IfEnrolled.DESCRIPTOR, application.if_enrolled),
+        if_enrolled=enum_number(pb.IfEnrolled.DESCRIPTOR, options.if_enrolled),
         unless_duplicate=check is not None,
+        overrule=options.overrule,
+        refer=options.refer,
+        verdict=options.verdict,
         **(rate_fields(check) if check else {}),
-        **subject_fields(application.face),
+        **face_fields(application.face),
+    )
+    return pb.BulkEnrollRequest(
+        enroll=enroll, one_of_several=options.one_of_several, skip_deleted=options.skip_deleted
     )
 
 
-def application_from_proto(request: pb.EnrollRequest, one_of_several: bool = False) -> Application[Given]:
-    choice = if_enrolled_named(enum_name(pb.IfEnrolled.DESCRIPTOR, request.if_enrolled) or IfEnrolled.REFUSE)
-    check = search_from_proto(request) if request.unless_duplicate else None
-    return Application(request.id, given_in(request), choice, check, one_of_several)
+def options_from_proto(request: pb.EnrollRequest, bulk: pb.BulkEnrollRequest | None) -> EnrolOptions:
+    choice = enum_name(pb.IfEnrolled.DESCRIPTOR, request.if_enrolled) or IfEnrolled.REFUSE
+    return EnrolOptions(
+        if_enrolled=if_enrolled_named(choice),
+        unless_duplicate=search_from_proto(request) if request.unless_duplicate else None,
+        overrule=request.overrule,
+        refer=request.refer,
+        verdict=request.verdict,
+        one_of_several=bool(bulk and bulk.one_of_several),
+        skip_deleted=bool(bulk and bulk.skip_deleted),
+    )
+
+
+def state_from_proto(number: int) -> CaseState | None:
+    name = enum_name(pb.CaseState.DESCRIPTOR, number)
+    return choice_named(CaseState, name, "BAD_CASE_STATE") if name else None
 
 
 def failure_to_proto(error: PassframeError) -> pb.Failure:

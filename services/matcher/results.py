@@ -59,7 +59,7 @@ class Duplicate(Comparison):
     """Two ids that may be one person."""
 
     ids: tuple[str, str]  # in order
-    case_id: str = ""
+    case_id: str = ""  # empty past a photo's 10 nearest matches
 
     @property
     def first_id(self) -> str:
@@ -71,11 +71,21 @@ class Duplicate(Comparison):
 
 
 class Status(StrEnum):
+    """What an enrolment did."""
+
     ENROLLED = "enrolled"  # under a new id
     ADDED = "added"  # to a person who was enrolled already
     REPLACED = "replaced"
     UNCHANGED = "unchanged"  # the id holds this very photo: a retry
-    HELD = "held"  # not enrolled, since the face may be someone else's
+    HELD = "held"  # not stored until someone overrules
+
+
+class Hold(StrEnum):
+    """Why a photo is held."""
+
+    DUPLICATE = "duplicate"  # the face may be another id's, or the photo is too poor to tell
+    UNLIKE = "unlike"  # the face is unlike the id's own
+    DELETED = "deleted"  # a repeated list would bring back what was removed
 
 
 @dataclass(frozen=True)
@@ -84,6 +94,10 @@ class Enrolment:
     status: Status
     search: Identification | None = None  # the duplicate check, if one was run
     warnings: tuple[str, ...] = ()
+    hold: Hold | None = None  # why it was held, or what was overruled; only for a caller who may search
+    own: Candidate | None = None  # the id's own nearest photo, if the face is unlike it
+    case_id: str = ""  # if it was referred
+    photo_id: str = ""
     notice: str = ""
 
 
@@ -92,6 +106,7 @@ class EnrolledPhoto:
     sha256: str  # of the submitted file, in hexadecimal
     enrolled_at: datetime
     jpeg: bytes = field(repr=False)  # the stored face, 240×320; empty unless it was asked for
+    photo_id: str
 
 
 @dataclass(frozen=True)
@@ -117,3 +132,50 @@ class Stats:
     store: str  # "lmdb" or "milvus"
     format_version: int
     notice: str = ""
+
+
+class CaseKind(StrEnum):
+    DUPLICATE = "duplicate"  # are two enrolled ids one person's?
+    APPLICATION = "application"  # does a held photo, sent in under the first id, show the second?
+
+
+class CaseState(StrEnum):
+    OPEN = "open"
+    SAME_PERSON = "same_person"
+    DIFFERENT_PEOPLE = "different_people"
+
+
+@dataclass(frozen=True)
+class Case(Comparison):
+    """Two faces for an officer to compare. Galleries store these fields, so a new one needs a default."""
+
+    case_id: str
+    kind: CaseKind
+    first_id: str
+    second_id: str  # the same as the first, for a face that is unlike the id's own
+    opened_at: datetime
+    opened_by: str
+    state: CaseState = CaseState.OPEN
+    decided_at: datetime | None = None
+    decided_by: str = ""
+    note: str = ""
+    merged_into: str = ""  # the id that now holds both faces
+    photo_status: Status | None = None  # what became of an application's photo; None if it was erased
+    first_jpeg: bytes = field(default=b"", repr=False)  # only when one case is asked for
+    second_jpeg: bytes = field(default=b"", repr=False)
+
+
+@dataclass(frozen=True)
+class JournalEntry:
+    """One thing that was done to a gallery, or read from it."""
+
+    number: int
+    time: str  # ISO 8601, UTC
+    actor: str
+    action: str
+    ids: tuple[str, ...]  # for each of `people`: the id, if it was asked for or is still enrolled
+    people: tuple[str, ...]  # keyed hashes of the ids
+    photos: tuple[str, ...]
+    cases: tuple[str, ...]
+    detail: dict[str, str]
+    line: str = field(repr=False)  # as the journal keeps it, with the hashes that chain it

@@ -1,24 +1,21 @@
 """A photo made ready to enrol or to search with. This is the slow step, so workers do it."""
 
-import hashlib
+import re
 from dataclasses import dataclass
-from typing import TypeAlias
-
-import numpy as np
 
 from passframe.common.arrays import Floats
 from passframe.common.blas import one_blas_thread
-from passframe.common.detection import Detection, DetectOptions, FaceSource, Photo
+from passframe.common.detection import Detection, DetectOptions, FaceSource, Photo, photo_sha256
 from passframe.common.errors import BadInputError
 from passframe.common.stages import stage
 from passframe.services.matcher.distance import check_templates
 from passframe.services.matcher.encoders import Encoder
 from passframe.services.matcher.gender import partition_of
 from passframe.services.matcher.portrait import Portrait
-
-Subject: TypeAlias = Photo | Detection
+from passframe.services.matcher.requests import FaceInput
 
 FACE_ONLY = DetectOptions(face_only=True)
+_SHA256 = re.compile("[0-9a-f]{64}")
 # Judgement, not fitted. A passport's ghost image or a passer-by is under half the sitter's size.
 _RIVAL_SHARE = 0.7
 _MIN_EYE_DISTANCE = 15  # pixels: a quarter of the stored face's
@@ -35,18 +32,22 @@ class Sample:
     fingerprint: str  # of the encoder that made the template
     warnings: tuple[str, ...]
     unfit: BadInputError | None  # why it may be searched with, but not enrolled
-    digest: bytes = b""  # of what was submitted; only enrolment needs it
 
 
-def digest_of(subject: Subject) -> bytes:
-    """The SHA-256 by which a retry is known: a file's own, or else that of the pixels."""
-    if isinstance(subject, Detection):
-        subject = subject.closeup.pixels if subject.closeup else b""
-    return hashlib.sha256(subject if isinstance(subject, bytes) else np.asarray(subject).tobytes()).digest()
+def digest_of(face: FaceInput) -> bytes:
+    """The SHA-256 by which a retry is known: the file's, or an array's."""
+    if not isinstance(face, Detection):
+        return digest_in("", face)
+    return digest_in(face.photo_sha256, face.closeup.pixels if face.closeup else b"")
 
 
-def take_sample(subject: Subject, detector: FaceSource | None, encoder: Encoder) -> Sample:
-    if not isinstance(detection := subject, Detection):
+def digest_in(sha256: str, photo: Photo) -> bytes:
+    """The one that a detection names, or else the photo's. An earlier release's detection names none."""
+    return bytes.fromhex(sha256 if _SHA256.fullmatch(sha256) else photo_sha256(photo))
+
+
+def take_sample(face: FaceInput, detector: FaceSource | None, encoder: Encoder) -> Sample:
+    if not isinstance(detection := face, Detection):
         assert detector
         detection = detector.detect(detection, FACE_ONLY)
     with stage("template"), one_blas_thread():

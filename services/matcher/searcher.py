@@ -158,7 +158,11 @@ class Searcher:
 
     def _candidates(self, found: Sequence[Neighbour], rule: DecisionRule) -> tuple[Candidate, ...]:
         return tuple(
-            Candidate(**vars(rule.compare(each.distance)), id=each.id, photo_id=each.digest.hex()[:16])
+            Candidate(
+                **vars(rule.compare(each.distance)),
+                id=each.id,
+                photo_id=self.store.pseudonyms.photo(each.digest),
+            )
             for each in found[: rule.search.top]
         )
 

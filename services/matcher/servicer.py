@@ -5,7 +5,6 @@ import math
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing
-from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from types import MappingProxyType
@@ -24,11 +23,11 @@ from passframe.common.serving.workers import Threads
 from passframe.services.matcher import messages
 from passframe.services.matcher.comparing import naming_photo
 from passframe.services.matcher.core import BATCH, Matcher, worker_matcher
-from passframe.services.matcher.enrolling import Outcome, Ready
+from passframe.services.matcher.enrolling import Prepared, Run
 from passframe.services.matcher.messages import Given, given_in, search_from_proto, to_message
-from passframe.services.matcher.requests import IfEnrolled, Search
-from passframe.services.matcher.results import Decision, Identification
-from passframe.services.matcher.sample import FACE_ONLY, Sample, digest_of
+from passframe.services.matcher.requests import Ruling, Search
+from passframe.services.matcher.results import CaseState, Decision, Enrolment, Identification
+from passframe.services.matcher.sample import FACE_ONLY, Sample, digest_in
 from passframe.services.matcher.streams import patiently, prepared_batches
 from passframe.v1 import matcher_pb2 as pb
 from passframe.v1 import matcher_pb2_grpc
@@ -40,7 +39,10 @@ class MatcherServicer(Servicer, matcher_pb2_grpc.MatcherServiceServicer):
     descriptor = pb.DESCRIPTOR.services_by_name["MatcherService"]
     roles = MappingProxyType(
         dict.fromkeys(("Identify", "BulkIdentify", "FindDuplicates", "Get", "List", "Stats"), (Role.SEARCH,))
-        | {"Enroll": (Role.ENROLL,), "BulkEnroll": (Role.ENROLL,), "Delete": (Role.DELETE,)}
+        | dict.fromkeys(("History", "ListCases", "GetCase"), (Role.SEARCH,))
+        | dict.fromkeys(("Enroll", "BulkEnroll"), (Role.ENROLL,))
+        | dict.fromkeys(("Delete", "DeletePhoto"), (Role.DELETE,))
+        | {"Decide": (Role.SEARCH, Role.OVERRULE), "Merge": (Role.SEARCH, Role.OVERRULE, Role.DELETE)}
     )
 
     def __init__(
@@ -86,11 +88,15 @@ class MatcherServicer(Servicer, matcher_pb2_grpc.MatcherServiceServicer):
         warming = self._detections.workers.warm(partial(_warm, *self._place))
         await asyncio.gather(warming, self._readers.run(self._matcher.store.warm))
 
+    async def check_ready(self) -> None:
+        # Not among the readers: a busy matcher is still a healthy one.
+        await asyncio.to_thread(self._matcher.check_ready)
+
     async def stop(self) -> None:
         await asyncio.gather(self._readers.close(), self._writers.close())
 
     async def Enroll(self, request: pb.EnrollRequest, context: Context) -> pb.EnrollResponse:
-        [outcome] = await self._commit([await self._prepare(request)], set())
+        [outcome] = await self._commit([await self._prepare(request)], Run())
         if isinstance(outcome, PassframeError):
             raise outcome
         return to_message(pb.EnrollResponse, outcome)
@@ -98,13 +104,11 @@ class MatcherServicer(Servicer, matcher_pb2_grpc.MatcherServiceServicer):
     async def BulkEnroll(
         self, requests: AsyncIterator[pb.BulkEnrollRequest], context: Context
     ) -> AsyncIterator[pb.BulkEnrollResponse]:
-        accepted: set[str] = set()
-        ready = prepared_batches(
-            requests, lambda each: self._prepare(each.enroll, each.one_of_several), self._at_once
-        )
+        run = Run()
+        ready = prepared_batches(requests, lambda each: self._prepare(each.enroll, each), self._at_once)
         async with aclosing(ready) as batches:
             async for batch in batches:
-                for outcome in await patiently(partial(self._commit, batch, accepted)):
+                for outcome in await patiently(partial(self._commit, batch, run)):
                     if isinstance(outcome, PassframeError):
                         yield pb.BulkEnrollResponse(failure=messages.failure_to_proto(outcome))
                     else:
@@ -117,7 +121,7 @@ class MatcherServicer(Servicer, matcher_pb2_grpc.MatcherServiceServicer):
         if request.HasField("id"):
             steps = [partial(self._matcher.identify_id, request.id, search)]
         else:
-            results = self._matcher.identify(await self._sample(given_in(request)), search)
+            results = self._matcher.identify_in_stages(await self._sample(given_in(request)), search)
             steps = [partial(next, results)] * (1 if search.among else 2)
         for step in steps:
             found = await self._readers.run(step)
@@ -162,8 +166,9 @@ class MatcherServicer(Servicer, matcher_pb2_grpc.MatcherServiceServicer):
     async def FindDuplicates(
         self, request: pb.FindDuplicatesRequest, context: Context
     ) -> pb.FindDuplicatesResponse:
+        options = search_from_proto(request), request.matches_only
         page = request.page_token, request.page_size or BATCH
-        pairs, token = await self._readers.run(self._matcher.duplicates, *page, search_from_proto(request))
+        pairs, token = await self._readers.run(self._matcher.duplicates, *options, *page)
         return pb.FindDuplicatesResponse(
             duplicates=[to_message(pb.Duplicate, pair) for pair in pairs], next_page_token=token
         )
@@ -173,41 +178,74 @@ class MatcherServicer(Servicer, matcher_pb2_grpc.MatcherServiceServicer):
         return to_message(pb.GetResponse, person)
 
     async def List(self, request: pb.ListRequest, context: Context) -> pb.ListResponse:
-        page = request.page_token, request.page_size or _LIST_PAGE_SIZE
-        people, token = await self._readers.run(self._matcher.page, *page)
+        people, token = await self._readers.run(self._matcher.page, *_page(request))
         return pb.ListResponse(ids=people, next_page_token=token)
 
     async def Delete(self, request: pb.DeleteRequest, context: Context) -> pb.DeleteResponse:
-        return pb.DeleteResponse(**asdict(await self._writers.run(self._matcher.delete, list(request.ids))))
+        return to_message(pb.DeleteResponse, await self._writers.run(self._matcher.delete, list(request.ids)))
+
+    async def DeletePhoto(self, request: pb.DeletePhotoRequest, context: Context) -> pb.DeletePhotoResponse:
+        person = await self._writers.run(self._matcher.delete_photo, request.id, request.photo_id)
+        return pb.DeletePhotoResponse(person=to_message(pb.GetResponse, person))
+
+    async def Merge(self, request: pb.MergeRequest, context: Context) -> pb.MergeResponse:
+        person = await self._writers.run(self._matcher.merge, request.id, request.into, request.overrule)
+        return pb.MergeResponse(person=to_message(pb.GetResponse, person))
+
+    async def History(self, request: pb.HistoryRequest, context: Context) -> pb.HistoryResponse:
+        person = request.id if request.HasField("id") else None
+        entries, token = await self._readers.run(self._matcher.history, person, *_page(request))
+        return pb.HistoryResponse(
+            entries=[to_message(pb.JournalEntry, entry) for entry in entries], next_page_token=token
+        )
+
+    async def ListCases(self, request: pb.ListCasesRequest, context: Context) -> pb.ListCasesResponse:
+        state = messages.state_from_proto(request.state)
+        cases, token = await self._readers.run(self._matcher.cases, state, *_page(request))
+        return pb.ListCasesResponse(
+            cases=[to_message(pb.Case, case) for case in cases], next_page_token=token
+        )
+
+    async def GetCase(self, request: pb.GetCaseRequest, context: Context) -> pb.GetCaseResponse:
+        case = await self._readers.run(self._matcher.case, request.case_id)
+        return pb.GetCaseResponse(case=to_message(pb.Case, case))
+
+    async def Decide(self, request: pb.DecideRequest, context: Context) -> pb.DecideResponse:
+        state = messages.state_from_proto(request.state) or CaseState.OPEN
+        ruling = Ruling(state, request.note, request.merge_into, request.overrule)
+        case = await self._writers.run(self._matcher.decide, request.case_id, ruling)
+        return pb.DecideResponse(case=to_message(pb.Case, case))
 
     async def Stats(self, request: pb.StatsRequest, context: Context) -> pb.StatsResponse:
-        return pb.StatsResponse(**asdict(await self._readers.run(self._matcher.stats)))
+        return to_message(pb.StatsResponse, await self._readers.run(self._matcher.stats))
 
     async def _sample(self, given: Given) -> Sample:
         return await self._detections.run(given, FACE_ONLY, _sample, *self._place)
 
-    async def _prepare(self, request: pb.EnrollRequest, one_of_several: bool = False) -> Ready:
-        application = messages.application_from_proto(request, one_of_several)
-        if application.unless_duplicate:  # its answer names other people
-            current_caller().require(Role.SEARCH)
-        if application.if_enrolled is IfEnrolled.REPLACE:
-            current_caller().require(Role.DELETE)
+    async def _prepare(self, request: pb.EnrollRequest, bulk: pb.BulkEnrollRequest | None = None) -> Prepared:
+        options, given = messages.options_from_proto(request, bulk), given_in(request)
+        current_caller().require(*options.roles)  # before any work is spent on the photo
 
         def inspect() -> tuple[bytes, bool]:
-            digest = digest_of(request.photo or request.detection.closeup.rgb)
-            return digest, self._matcher.is_retry(application.of(digest))
+            detection = request.detection
+            digest = digest_in(detection.photo_sha256, request.photo or detection.closeup.rgb)
+            return digest, self._matcher.is_retry(request.id, digest, options)
 
         digest, retry = await self._readers.run(inspect)
-        return application.of(
-            digest if retry else replace(await self._sample(application.face), digest=digest)
-        )
+        return Prepared(request.id, digest, None if retry else await self._sample(given), options)
 
-    async def _commit(self, batch: list[Ready | PassframeError], accepted: set[str]) -> list[Outcome]:
-        return await self._writers.run(lambda: list(self._matcher.commit(batch, accepted)))
+    async def _commit(
+        self, batch: list[Prepared | PassframeError], run: Run
+    ) -> list[Enrolment | PassframeError]:
+        return await self._writers.run(lambda: list(self._matcher.commit(batch, run)))
 
     def _counted(self, found: Identification) -> pb.IdentifyResponse:
         self._decisions[found.decision].inc(found.final)
         return to_message(pb.IdentifyResponse, found)
+
+
+def _page(request: pb.ListRequest | pb.HistoryRequest | pb.ListCasesRequest) -> tuple[str, int]:
+    return request.page_token, request.page_size or _LIST_PAGE_SIZE
 
 
 def _or_nan(count: Callable[[], int]) -> float:

@@ -8,7 +8,7 @@ from typing import TypeVar
 from passframe.common.errors import ExhaustedError, PassframeError
 from passframe.common.serving.faults import release_frames
 from passframe.services.matcher.core import BATCH
-from passframe.services.matcher.messages import ITEM_ERRORS
+from passframe.services.matcher.requests import ITEM_ERRORS
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -26,9 +26,11 @@ if TYPE_CHECKING:
     from passframe.records_api import export as export
     from passframe.records_api import inspect as inspect
     from passframe.services.matcher.results import Candidate as Candidate
+    from passframe.services.matcher.results import Case as Case
     from passframe.services.matcher.results import Decision as Decision
     from passframe.services.matcher.results import Enrolment as Enrolment
     from passframe.services.matcher.results import Identification as Identification
+    from passframe.services.matcher.results import JournalEntry as JournalEntry
     from passframe.services.matcher.results import Verification as Verification
 
 # Each public name's module. They load on first use, which keeps the command line quick to start.
@@ -43,6 +45,8 @@ _HOMES = {
     "Gallery": "gallery",
     "Decision": "services.matcher.results",
     "Candidate": "services.matcher.results",
+    "Case": "services.matcher.results",
+    "JournalEntry": "services.matcher.results",
     "Enrolment": "services.matcher.results",
     "Identification": "services.matcher.results",
     "Verification": "services.matcher.results",

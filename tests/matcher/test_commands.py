@@ -4,11 +4,11 @@ import json
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from passframe.cli.main import main
+import passframe
 from passframe.cli.manifest import read_manifest
 from passframe.common.errors import BadInputError
+from tests import support
 from tests.matcher.faces import BLANK, collins, grace
 
 
@@ -27,7 +27,7 @@ def run(tmp_path, monkeypatch):
         Path(name).write_bytes(content)
 
     def run(line, status=0):
-        result = CliRunner().invoke(main, line.split(), catch_exceptions=False)
+        result = support.run(*line.split())
         assert result.exit_code == status, result.output
         return list(map(json.loads, result.stdout.splitlines())) if "--json" in line else result.output
 
@@ -75,6 +75,68 @@ def test_a_held_photo_exits_with_1_and_names_the_candidate(run):
     assert run("gallery list").split() == ["collins", "hopper"]
 
 
+def test_a_held_photo_is_referred_decided_and_found_in_the_history(run):
+    run("enroll in")
+    [held] = run("enroll out --id twin --unless-duplicate --refer --json", status=1)
+    assert [case["case_id"] for case in run("gallery cases --state open --json")] == [held["case_id"]]
+
+    assert "The photo was stored" in run(f"gallery decide {held['case_id']} different")
+
+    assert "MERGE_HELD" in run("gallery merge twin --into hopper", status=2)
+    assert run("gallery merge twin --into hopper --overrule --json")[0]["photos"] == 2
+    run(f"gallery delete hopper --photo {held['photo_id']}")
+    run("gallery history twin --csv twin.csv --export twin.jsonl")
+    exported = [json.loads(line)["action"] for line in Path("twin.jsonl").read_text().splitlines()]
+    assert exported == ["refer", "decide", "enroll", "overrule", "merge"]
+    assert len(Path("twin.csv").read_text().splitlines()) > len(exported)
+
+
+def test_replacing_with_two_files_of_one_stem_keeps_the_first(run):
+    results = run("enroll in/hopper.jpg out/hopper.jpg --replace --json", status=2)
+
+    assert [line["status"] for line in results] == ["enrolled", "error"]
+    assert run("identify in/hopper.jpg --json")[0]["candidates"][0]["distance"] == 0
+
+
+def test_a_manifest_with_its_own_column_names_does_not_bring_back_the_deleted_unasked(run):
+    Path("in/list.csv").write_text("Passport;Scan\nA1;hopper.jpg\n")
+    line = "enroll --manifest in/list.csv --id-column PASSPORT --file-column scan"
+    run(line)
+    run("gallery delete A1")
+
+    assert "--include-deleted" in run(line, status=1)
+    assert run(f"{line} --include-deleted --json")[0]["status"] == "enrolled"
+
+
+def test_a_dicom_files_patient_id_can_be_its_id(run):
+    record = passframe.export(collins(), "dicom", subject=passframe.Subject(id="P 17"), pad=True)
+    Path("scan.dcm").write_bytes(record.content)
+
+    named, unnamed = run("enroll scan.dcm out --patient-id --json", status=2)
+
+    assert (named["id"], named["status"], unnamed["error"]["reason"]) == ("P 17", "enrolled", "NO_PATIENT_ID")
+
+
+def test_a_renewal_is_verified_by_id_and_a_search_keeps_to_a_list(run):
+    run("enroll in")
+    Path("ids.txt").write_bytes(b"\xef\xbb\xbfcollins \r\n\r\n")
+
+    assert run("verify out/hopper.jpg --id hopper --json")[0]["decision"] == "match"
+    assert run("verify out/hopper.jpg --id nobody --json", status=2)[0]["error"]["reason"] == "ID_NOT_FOUND"
+    for among in ("--among collins", "--among-file ids.txt"):
+        assert [each["id"] for each in run(f"identify out {among} --json")[0]["candidates"]] == ["collins"]
+
+
+def test_a_check_names_a_damaged_face_and_saves_the_rest(run):
+    run("enroll in")
+    face = passframe.Gallery("gallery").get("hopper").photos[0].jpeg[-100:]
+    [file] = (path for path in Path("gallery").iterdir() if face in path.read_bytes())
+    file.write_bytes(file.read_bytes().replace(face, bytes(100)))
+
+    assert "'hopper'" in run("gallery check --save-to saved", status=1)
+    assert run("gallery list --gallery saved").split() == ["collins"]
+
+
 def test_a_backup_restores_what_was_deleted_but_not_over_a_gallery(run):
     run("enroll in")
     run("enroll out --id alias")
@@ -106,6 +168,8 @@ def test_an_id_cannot_drive_the_terminal(run):
     ("line", "message"),
     [
         ("identify in", "no gallery at"),
+        ("enroll in --unless-duplicate", "no gallery at"),
+        ("verify in/hopper.jpg", "Give either"),
         ("enroll", "Give either"),
         ("enroll in --add --replace", "Give either"),
         ("enroll in --encoder nonsense", "UNKNOWN_ENCODER"),
@@ -146,6 +210,8 @@ def test_a_manifest_reads_the_same_however_it_was_saved(tmp_path, text):
         (b'id,file\n"a,a.jpg\nb,b.jpg', "quotation"),
         (b"id,file\n", "no rows"),
         (b"id,file\n1.23457E+11,a.jpg", "rounded"),
+        (b"id,file\n#N/A,a.jpg", "error, #N/A"),
+        (b"id,file\n#WERT!,a.jpg", "error, #WERT!"),
         (b"id,file\nNg, A,a.jpg", "more cells"),
     ],
 )

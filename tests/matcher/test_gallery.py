@@ -52,6 +52,63 @@ def test_a_missing_gallery_never_answers_no_match(tmp_path):
     assert not (tmp_path / "typo").exists()
 
 
+def test_a_duplicate_check_makes_no_gallery_and_every_other_creation_is_announced(tmp_path, caplog):
+    gallery = Gallery(tmp_path / "typo")
+
+    assert reason(gallery.enroll, grace(), "a", unless_duplicate=True) == "GALLERY_NOT_FOUND"
+    assert reason(gallery.enroll_many, [(grace(), "a")], unless_duplicate=True) == "GALLERY_NOT_FOUND"
+    assert not (tmp_path / "typo").exists()
+    gallery.enroll(grace(), "a")
+    assert f"Made a new gallery at {tmp_path}/typo" in caplog.text
+
+
+def test_a_weak_encoder_is_named_with_its_remedy_in_every_result(gallery, tmp_path):
+    weak = Gallery(tmp_path / "weak", encoder="eigenface")
+    results = weak.enroll(grace(), "a"), weak.identify(grace()), weak.verify(grace(), "a"), weak.stats()
+
+    assert all("gallery reencode" in result.notice for result in results)
+    assert gallery.identify(grace()).notice == ""
+
+
+def test_a_photo_with_a_warning_clears_nobody(tmp_path):
+    gallery, pair = Gallery(tmp_path), encoded(np.hstack([hopper()[:, 100:420]] * 2))
+    gallery.enroll(collins(), "collins")
+
+    assert gallery.identify(grace()).decision is Decision.NO_MATCH
+    assert gallery.identify(pair).decision is Decision.REVIEW
+    assert gallery.verify(pair, "collins").decision is Decision.REVIEW
+
+
+def test_a_turned_head_is_held_under_a_new_id(tmp_path):
+    gallery, london = Gallery(tmp_path), shared("data/london")
+    gallery.enroll(london / "neutral_front/142_03.jpg")
+
+    assert (
+        gallery.enroll(london / "neutral_right_3quarter/142_04.jpg", unless_duplicate=True).status == "held"
+    )
+
+
+def test_a_renewal_is_verified_against_its_id_at_the_distance_of_a_search(gallery):
+    own, other = (gallery.verify(grace(70), person) for person in ("hopper", "collins"))
+
+    assert (own.decision, other.decision) == (Decision.MATCH, Decision.NO_MATCH)
+    assert [own.distance, other.distance] == [
+        each.distance for each in gallery.identify(grace(70)).candidates
+    ]
+    assert own.photo_id == gallery.get("hopper").photos[0].photo_id
+    assert reason(gallery.verify, grace(), "nobody") == "ID_NOT_FOUND"
+
+
+def test_an_id_is_found_as_it_was_pasted_but_deleted_only_as_it_was_enrolled(gallery):
+    gallery.enroll(grace(70), "\u00c5sa")
+
+    for typed in ("\u00c5sa ", "A\u030asa", "\u00a0A\u030asa\n"):
+        assert gallery.get(typed).id == "\u00c5sa"
+        assert next(gallery.history(typed)).action == "enroll"
+        assert typed not in gallery
+        assert gallery.delete(typed).missing == (typed,)
+
+
 def test_an_empty_gallery_says_so(gallery):
     gallery.delete("hopper", "collins")
 
@@ -61,13 +118,6 @@ def test_an_empty_gallery_says_so(gallery):
 def test_a_verification_is_true_only_for_a_match():
     assert passframe.verify(grace(), grace(70))
     assert not passframe.verify(grace(), collins())
-
-
-def test_adding_a_stranger_to_an_id_is_warned_of(gallery):
-    own, other = (gallery.enroll(photo, "hopper", if_enrolled="add") for photo in (grace(70), collins()))
-
-    assert not any("unlike" in warning for warning in own.warnings)
-    assert any("unlike" in warning for warning in other.warnings)
 
 
 def test_verify_and_identify_give_one_pair_one_distance_either_way_round(gallery):
@@ -138,6 +188,7 @@ def test_a_face_too_small_to_match_is_not_enrolled(gallery):
 
 def test_of_simultaneous_applications_with_one_face_only_one_is_enrolled(tmp_path):
     gallery, together = Gallery(tmp_path), threading.Barrier(4)
+    gallery.create()
 
     def apply(quality):
         together.wait()

@@ -26,7 +26,9 @@ from tests.matcher.records import files_holding
 from tests.servers import Served
 from tests.support import hopper
 
-TOKENS = {role: f"{role}-0123456789abcdef" for role in ("search", "enroll", "delete", "all")}
+TOKENS = {
+    role: f"{role}-0123456789abcdef" for role in ("search", "enroll", "delete", "clerk", "officer", "all")
+}
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +39,11 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def served(folder):
     tokens = folder.parent / "tokens"
-    roles = {role: role for role in TOKENS} | {"all": "search,enroll,delete"}
+    roles = {role: role for role in TOKENS} | {
+        "clerk": "search,enroll,delete",
+        "officer": "search,overrule name=Officer 2",
+        "all": "search,enroll,delete,overrule",
+    }
     tokens.write_text("".join(f"{TOKENS[name]} {granted}\n" for name, granted in roles.items()))
     with Served("detector", "matcher", "--gallery", folder, "--workers=1", "--tokens-file", tokens) as server:
         yield server
@@ -65,6 +71,43 @@ def test_the_service_answers_as_the_folder_does_to_a_second_process(gallery, fol
     assert gallery.get("hopper") == local.get("hopper")
     assert gallery.stats() == local.stats()
     assert list(gallery.ids()) == ["hopper", "collins", "twin"]
+
+
+def test_a_case_is_worked_through_the_service_under_each_callers_name(gallery, served, folder):
+    held = client(served, "clerk").enroll(grace(70), "new", unless_duplicate=True, refer=True, verdict="pass")
+    local, officer = Gallery(folder), client(served, "officer")
+    assert officer.case(held.case_id) == local.case(held.case_id)
+
+    decided = officer.decide(held.case_id, "different_people", note="Twins")
+
+    assert (held.hold, decided.decided_by, decided.photo_status) == (
+        "duplicate",
+        "token:Officer 2",
+        "enrolled",
+    )
+    assert list(officer.cases("different_people")) == list(local.cases()) == [decided]
+    assert list(officer.history("new")) == list(local.history("new"))
+    assert list(officer.history("new"))[-1].detail["verdict"] == "pass"
+    assert gallery.merge("new", "hopper", overrule=True) == local.get("hopper", faces=False)
+    assert len(gallery.delete_photo("hopper", held.photo_id).photos) == 1
+
+
+def test_a_token_that_may_not_search_is_not_told_why_a_photo_is_held(gallery, served):
+    told, untold = (
+        client(served, role).enroll(collins(70), "hopper", if_enrolled="add") for role in ("clerk", "enroll")
+    )
+
+    assert (told.status, told.hold, told.own.id) == ("held", "unlike", "hopper")
+    assert (untold.status, untold.hold, untold.own) == ("held", None, None)
+
+
+def test_lists_of_ids_and_renewals_are_answered_as_in_the_folder(gallery, folder):
+    local, among = Gallery(folder), {"among": ["collins"], "review_rate": 0.9}
+
+    assert gallery.verify(grace(70), "hopper") == local.verify(grace(70), "hopper")
+    assert list(gallery.identify_in_stages(grace(), **among)) == [local.identify(grace(), **among)]
+    assert gallery.identify_many([grace()] * 2, **among) == [local.identify(grace(), **among)] * 2
+    assert gallery.identify_id("hopper", **among) == local.identify_id("hopper", **among)
 
 
 def test_the_service_sees_another_process_enrol_and_delete(gallery, folder):
@@ -167,6 +210,17 @@ def test_a_delete_has_left_the_disk_when_it_is_answered(gallery, folder):
         ("delete", lambda gallery: gallery.get("hopper")),
         ("delete", lambda gallery: list(gallery.ids())),
         ("delete", lambda gallery: gallery.duplicates()),
+        ("enroll", lambda gallery: gallery.verify(grace(), "hopper")),
+        ("enroll", lambda gallery: gallery.history_page("hopper")),
+        ("enroll", lambda gallery: gallery.case_page()),
+        ("enroll", lambda gallery: gallery.case("0" * 16)),
+        ("search", lambda gallery: gallery.delete_photo("hopper", "0" * 16)),
+        ("clerk", lambda gallery: gallery.enroll(grace(), "x", overrule=True)),
+        ("clerk", lambda gallery: gallery.enroll_many([(grace(), "x")], overrule=True)),
+        ("clerk", lambda gallery: gallery.decide("0" * 16, "same_person")),
+        ("clerk", lambda gallery: gallery.merge("hopper", "collins")),
+        ("officer", lambda gallery: gallery.merge("hopper", "collins")),
+        ("officer", lambda gallery: gallery.decide("0" * 16, "same_person", merge_into="hopper")),
     ],
 )
 def test_a_token_does_only_what_its_role_allows(served, role, call):

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from passframe.cli.output import badge, printable, say
+from passframe.cli.output import badge, note, printable, say
 from passframe.services.matcher.results import Comparison, Identification
 
 
@@ -34,3 +34,9 @@ def print_candidates(found: Identification) -> None:
 def print_warnings(warnings: tuple[str, ...]) -> None:
     for warning in warnings:
         say(f"  {click.style('Note:', 'yellow')} {printable(warning)}")
+
+
+def print_notice(notice: str) -> None:
+    """Once for a command, where JSON has it in every line."""
+    if notice:
+        note(notice)

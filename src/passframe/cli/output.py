@@ -2,7 +2,9 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
 from typing import TypeVar
 
 import click
@@ -53,8 +55,17 @@ def print_error(file: str, error: PassframeError, as_json: bool, key: str = "ver
 
 def progress(items: Iterable[T], total: int | None, label: str) -> Iterator[T]:
     """Draw a bar on a terminal's standard error while `items` are consumed."""
+    with progress_bar(total, label) as advance:
+        for item in items:
+            yield item
+            advance(1)
+
+
+@contextmanager
+def progress_bar(total: int | None, label: str) -> Iterator[Callable[[int], None]]:
+    """Gives a function that advances the bar by so many."""
     if not sys.stderr.isatty() or (total is not None and total < 2):
-        yield from items
+        yield lambda steps: None
         return
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
@@ -62,4 +73,4 @@ def progress(items: Iterable[T], total: int | None, label: str) -> Iterator[T]:
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     console = Console(stderr=True, soft_wrap=True)
     with Progress(*columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
-        yield from bar.track(items, total, description=label)
+        yield partial(bar.advance, bar.add_task(label, total=total))

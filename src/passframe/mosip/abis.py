@@ -22,7 +22,7 @@ from passframe.gallery import Gallery
 from passframe.mosip.data_share import DataShare
 from passframe.mosip.decryption import decrypt
 from passframe.mosip.messages import FailureReason, Operation, Request, RequestError
-from passframe.services.matcher.requests import DEFAULT_FALSE_ALARM_RATE, MAX_TOP, Search
+from passframe.services.matcher.requests import DEFAULT_FALSE_ALARM_RATE, MAX_TOP
 from passframe.services.matcher.results import Candidate, Decision, Identification, Status
 
 T = TypeVar("T")
@@ -107,7 +107,7 @@ class Abis:
         def search(top: int, gallery: Gallery) -> Identification:
             if face:
                 return gallery.identify(face, top, false_alarm_rate=rate, among=among)
-            return gallery.open().identify_id(request.reference_id, Search(top, rate, among=among))
+            return gallery.identify_id(request.reference_id, top, false_alarm_rate=rate, among=among)
 
         found = _candidates(await self._ask(request, partial(search, min(most, _FIRST_TOP))))
         if len(found) == _FIRST_TOP < most:

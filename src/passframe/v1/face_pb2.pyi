@@ -549,7 +549,7 @@ class Detection(_message.Message):
     format: _builtins.int
     """Rises when a release changes the networks or the views, so that an older service would misread them."""
     photo_sha256: _builtins.str
-    """SHA-256 of the submitted file, in hexadecimal. Empty with `face_only`."""
+    """SHA-256 of the submitted file, in hexadecimal."""
     @_builtins.property
     def source(self) -> Global___Source:
         """The submitted photo."""

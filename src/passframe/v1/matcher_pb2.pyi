@@ -88,9 +88,9 @@ class _HoldEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Hold.ValueType],
     HOLD_DUPLICATE: _Hold.ValueType  # 1
     """The face may be another id's, or the photo is too poor to tell: see `search`."""
     HOLD_UNLIKE: _Hold.ValueType  # 2
-    """The face is unlike the id's own: see `own`."""
+    """The face is unlike the id's own: see `own`. It may be another id's as well: see `search`."""
     HOLD_DELETED: _Hold.ValueType  # 3
-    """A bulk enrolment would bring back an id, or a photo, that was deleted or merged away."""
+    """With `skip_deleted`: it would bring back an id, or a photo, that was removed."""
 
 class Hold(_Hold, metaclass=_HoldEnumTypeWrapper):
     """Why a photo is held."""
@@ -100,9 +100,9 @@ HOLD_UNSPECIFIED: Hold.ValueType  # 0
 HOLD_DUPLICATE: Hold.ValueType  # 1
 """The face may be another id's, or the photo is too poor to tell: see `search`."""
 HOLD_UNLIKE: Hold.ValueType  # 2
-"""The face is unlike the id's own: see `own`."""
+"""The face is unlike the id's own: see `own`. It may be another id's as well: see `search`."""
 HOLD_DELETED: Hold.ValueType  # 3
-"""A bulk enrolment would bring back an id, or a photo, that was deleted or merged away."""
+"""With `skip_deleted`: it would bring back an id, or a photo, that was removed."""
 Global___Hold: _TypeAlias = Hold  # noqa: Y015
 
 class _EnrollStatus:
@@ -321,7 +321,7 @@ class EnrollRequest(_message.Message):
     """What to do when the id already holds other photos."""
     unless_duplicate: _builtins.bool
     """Search for other people and enrol in one atomic step, holding the photo back unless the decision is
-    NO_MATCH. It also needs the role search. A Milvus gallery refuses it, with NOT_ATOMIC.
+    NO_MATCH. It also needs the role search.
     """
     false_alarm_rate: _builtins.float
     """For that search, as in IdentifyRequest."""
@@ -440,9 +440,14 @@ class BulkEnrollRequest(_message.Message):
 
     ENROLL_FIELD_NUMBER: _builtins.int
     ONE_OF_SEVERAL_FIELD_NUMBER: _builtins.int
+    SKIP_DELETED_FIELD_NUMBER: _builtins.int
     one_of_several: _builtins.bool
     """Set it on each photo of a person who has several in this stream. Once one of them has been accepted, the
     later ones are added to it, whatever `if_enrolled` says.
+    """
+    skip_deleted: _builtins.bool
+    """Hold the photo if its id was deleted or merged away, or if it was itself removed from that id. Set it
+    when a list may be sent again.
     """
     @_builtins.property
     def enroll(self) -> Global___EnrollRequest:
@@ -453,10 +458,11 @@ class BulkEnrollRequest(_message.Message):
         *,
         enroll: Global___EnrollRequest | None = ...,
         one_of_several: _builtins.bool = ...,
+        skip_deleted: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["enroll", b"enroll"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["enroll", b"enroll", "one_of_several", b"one_of_several"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["enroll", b"enroll", "one_of_several", b"one_of_several", "skip_deleted", b"skip_deleted"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1086,7 +1092,7 @@ class DeleteResponse(_message.Message):
     """Whether their bytes have already been overwritten on disk: true for LMDB, false for Milvus."""
     @_builtins.property
     def deleted(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Those who were enrolled."""
+        """Those who were enrolled, or whose held application was erased."""
 
     @_builtins.property
     def missing(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -1343,19 +1349,19 @@ class JournalEntry(_message.Message):
     PEOPLE_FIELD_NUMBER: _builtins.int
     DETAIL_FIELD_NUMBER: _builtins.int
     PHOTOS_FIELD_NUMBER: _builtins.int
-    PREVIOUS_FIELD_NUMBER: _builtins.int
-    HASH_FIELD_NUMBER: _builtins.int
+    CASES_FIELD_NUMBER: _builtins.int
+    LINE_FIELD_NUMBER: _builtins.int
     IDS_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """Its place in the journal."""
     time: _builtins.str
-    """In ISO 8601, UTC. It is text because `hash` covers that text."""
+    """In ISO 8601, UTC."""
     actor: _builtins.str
     """Who did it: a token's name, a certificate or a local user."""
     action: _builtins.str
     """Such as "enroll", "search" or "delete". New actions may appear in any release."""
-    hash: _builtins.str
-    """Of all the fields above, in hexadecimal."""
+    line: _builtins.str
+    """The entry as the journal keeps it: one line of JSON, with its own hash and those of the entries before it."""
     @_builtins.property
     def people(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Whom it concerned, each as a keyed hash of their id, in hexadecimal."""
@@ -1369,8 +1375,8 @@ class JournalEntry(_message.Message):
         """The ids of the photos that it concerned."""
 
     @_builtins.property
-    def previous(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The hashes of the entries that it follows."""
+    def cases(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """And of the cases."""
 
     @_builtins.property
     def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -1386,13 +1392,13 @@ class JournalEntry(_message.Message):
         people: _abc.Iterable[_builtins.str] | None = ...,
         detail: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         photos: _abc.Iterable[_builtins.str] | None = ...,
-        previous: _abc.Iterable[_builtins.str] | None = ...,
-        hash: _builtins.str = ...,
+        cases: _abc.Iterable[_builtins.str] | None = ...,
+        line: _builtins.str = ...,
         ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "actor", b"actor", "detail", b"detail", "hash", b"hash", "ids", b"ids", "number", b"number", "people", b"people", "photos", b"photos", "previous", b"previous", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "actor", b"actor", "cases", b"cases", "detail", b"detail", "ids", b"ids", "line", b"line", "number", b"number", "people", b"people", "photos", b"photos", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1446,6 +1452,7 @@ class Case(_message.Message):
     MERGED_INTO_FIELD_NUMBER: _builtins.int
     FIRST_JPEG_FIELD_NUMBER: _builtins.int
     SECOND_JPEG_FIELD_NUMBER: _builtins.int
+    PHOTO_STATUS_FIELD_NUMBER: _builtins.int
     case_id: _builtins.str
     """Names the case. It tells nothing of the people."""
     kind: Global___CaseKind.ValueType
@@ -1468,6 +1475,10 @@ class Case(_message.Message):
     """From GetCase alone: a 240×320 JPEG. Empty if that face is no longer kept."""
     second_jpeg: _builtins.bytes
     """Likewise."""
+    photo_status: Global___EnrollStatus.ValueType
+    """Of an application: HELD while it waits, or if it now waits in a case with another id; otherwise how the
+    photo was stored. Unspecified if it was erased instead.
+    """
     @_builtins.property
     def comparison(self) -> Global___Comparison:
         """As it was when the case was opened."""
@@ -1497,10 +1508,11 @@ class Case(_message.Message):
         merged_into: _builtins.str = ...,
         first_jpeg: _builtins.bytes = ...,
         second_jpeg: _builtins.bytes = ...,
+        photo_status: Global___EnrollStatus.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["comparison", b"comparison", "decided_at", b"decided_at", "opened_at", b"opened_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["case_id", b"case_id", "comparison", b"comparison", "decided_at", b"decided_at", "decided_by", b"decided_by", "first_id", b"first_id", "first_jpeg", b"first_jpeg", "kind", b"kind", "merged_into", b"merged_into", "note", b"note", "opened_at", b"opened_at", "opened_by", b"opened_by", "second_id", b"second_id", "second_jpeg", b"second_jpeg", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["case_id", b"case_id", "comparison", b"comparison", "decided_at", b"decided_at", "decided_by", b"decided_by", "first_id", b"first_id", "first_jpeg", b"first_jpeg", "kind", b"kind", "merged_into", b"merged_into", "note", b"note", "opened_at", b"opened_at", "opened_by", b"opened_by", "photo_status", b"photo_status", "second_id", b"second_id", "second_jpeg", b"second_jpeg", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -90,6 +90,36 @@ class MatcherServiceStub:
                 request_serializer=passframe_dot_v1_dot_matcher__pb2.StatsRequest.SerializeToString,
                 response_deserializer=passframe_dot_v1_dot_matcher__pb2.StatsResponse.FromString,
                 _registered_method=True)
+        self.DeletePhoto = channel.unary_unary(
+                '/passframe.v1.MatcherService/DeletePhoto',
+                request_serializer=passframe_dot_v1_dot_matcher__pb2.DeletePhotoRequest.SerializeToString,
+                response_deserializer=passframe_dot_v1_dot_matcher__pb2.DeletePhotoResponse.FromString,
+                _registered_method=True)
+        self.Merge = channel.unary_unary(
+                '/passframe.v1.MatcherService/Merge',
+                request_serializer=passframe_dot_v1_dot_matcher__pb2.MergeRequest.SerializeToString,
+                response_deserializer=passframe_dot_v1_dot_matcher__pb2.MergeResponse.FromString,
+                _registered_method=True)
+        self.History = channel.unary_unary(
+                '/passframe.v1.MatcherService/History',
+                request_serializer=passframe_dot_v1_dot_matcher__pb2.HistoryRequest.SerializeToString,
+                response_deserializer=passframe_dot_v1_dot_matcher__pb2.HistoryResponse.FromString,
+                _registered_method=True)
+        self.ListCases = channel.unary_unary(
+                '/passframe.v1.MatcherService/ListCases',
+                request_serializer=passframe_dot_v1_dot_matcher__pb2.ListCasesRequest.SerializeToString,
+                response_deserializer=passframe_dot_v1_dot_matcher__pb2.ListCasesResponse.FromString,
+                _registered_method=True)
+        self.GetCase = channel.unary_unary(
+                '/passframe.v1.MatcherService/GetCase',
+                request_serializer=passframe_dot_v1_dot_matcher__pb2.GetCaseRequest.SerializeToString,
+                response_deserializer=passframe_dot_v1_dot_matcher__pb2.GetCaseResponse.FromString,
+                _registered_method=True)
+        self.Decide = channel.unary_unary(
+                '/passframe.v1.MatcherService/Decide',
+                request_serializer=passframe_dot_v1_dot_matcher__pb2.DecideRequest.SerializeToString,
+                response_deserializer=passframe_dot_v1_dot_matcher__pb2.DecideResponse.FromString,
+                _registered_method=True)
 
 
 class MatcherServiceServicer:
@@ -165,7 +195,7 @@ class MatcherServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Delete(self, request, context):
-        """Removes people with all their photos. An unknown id is listed, not an error. Role: delete.
+        """Removes people with all their photos and cases. An unknown id is listed, not an error. Role: delete.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -173,6 +203,50 @@ class MatcherServiceServicer:
 
     def Stats(self, request, context):
         """The gallery's size and encoder. Role: search.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeletePhoto(self, request, context):
+        """Removes one photo. Removing a person's only photo is refused with LAST_PHOTO: use Delete. Role: delete.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Merge(self, request, context):
+        """Moves one id's photos to another, and removes the first id. Faces that are unlike, or that were decided to
+        be different people's, are ALREADY_EXISTS with MERGE_HELD. Roles: search, overrule and delete.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def History(self, request, context):
+        """A page of the journal, or of one id's part in it, oldest first. Role: search.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListCases(self, request, context):
+        """A page of cases, most alike first, without faces. Role: search.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetCase(self, request, context):
+        """One case, with its two faces. NOT_FOUND with CASE_NOT_FOUND for an unknown one. Role: search.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Decide(self, request, context):
+        """Records an officer's decision, and carries it out. A case that has been decided otherwise is
+        ALREADY_EXISTS with CASE_DECIDED. Roles: search and overrule; to merge, delete too.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -230,6 +304,36 @@ def add_MatcherServiceServicer_to_server(servicer, server):
                     servicer.Stats,
                     request_deserializer=passframe_dot_v1_dot_matcher__pb2.StatsRequest.FromString,
                     response_serializer=passframe_dot_v1_dot_matcher__pb2.StatsResponse.SerializeToString,
+            ),
+            'DeletePhoto': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeletePhoto,
+                    request_deserializer=passframe_dot_v1_dot_matcher__pb2.DeletePhotoRequest.FromString,
+                    response_serializer=passframe_dot_v1_dot_matcher__pb2.DeletePhotoResponse.SerializeToString,
+            ),
+            'Merge': grpc.unary_unary_rpc_method_handler(
+                    servicer.Merge,
+                    request_deserializer=passframe_dot_v1_dot_matcher__pb2.MergeRequest.FromString,
+                    response_serializer=passframe_dot_v1_dot_matcher__pb2.MergeResponse.SerializeToString,
+            ),
+            'History': grpc.unary_unary_rpc_method_handler(
+                    servicer.History,
+                    request_deserializer=passframe_dot_v1_dot_matcher__pb2.HistoryRequest.FromString,
+                    response_serializer=passframe_dot_v1_dot_matcher__pb2.HistoryResponse.SerializeToString,
+            ),
+            'ListCases': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListCases,
+                    request_deserializer=passframe_dot_v1_dot_matcher__pb2.ListCasesRequest.FromString,
+                    response_serializer=passframe_dot_v1_dot_matcher__pb2.ListCasesResponse.SerializeToString,
+            ),
+            'GetCase': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetCase,
+                    request_deserializer=passframe_dot_v1_dot_matcher__pb2.GetCaseRequest.FromString,
+                    response_serializer=passframe_dot_v1_dot_matcher__pb2.GetCaseResponse.SerializeToString,
+            ),
+            'Decide': grpc.unary_unary_rpc_method_handler(
+                    servicer.Decide,
+                    request_deserializer=passframe_dot_v1_dot_matcher__pb2.DecideRequest.FromString,
+                    response_serializer=passframe_dot_v1_dot_matcher__pb2.DecideResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -508,6 +612,168 @@ class MatcherService:
             '/passframe.v1.MatcherService/Stats',
             passframe_dot_v1_dot_matcher__pb2.StatsRequest.SerializeToString,
             passframe_dot_v1_dot_matcher__pb2.StatsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeletePhoto(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/passframe.v1.MatcherService/DeletePhoto',
+            passframe_dot_v1_dot_matcher__pb2.DeletePhotoRequest.SerializeToString,
+            passframe_dot_v1_dot_matcher__pb2.DeletePhotoResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Merge(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/passframe.v1.MatcherService/Merge',
+            passframe_dot_v1_dot_matcher__pb2.MergeRequest.SerializeToString,
+            passframe_dot_v1_dot_matcher__pb2.MergeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def History(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/passframe.v1.MatcherService/History',
+            passframe_dot_v1_dot_matcher__pb2.HistoryRequest.SerializeToString,
+            passframe_dot_v1_dot_matcher__pb2.HistoryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListCases(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/passframe.v1.MatcherService/ListCases',
+            passframe_dot_v1_dot_matcher__pb2.ListCasesRequest.SerializeToString,
+            passframe_dot_v1_dot_matcher__pb2.ListCasesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetCase(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/passframe.v1.MatcherService/GetCase',
+            passframe_dot_v1_dot_matcher__pb2.GetCaseRequest.SerializeToString,
+            passframe_dot_v1_dot_matcher__pb2.GetCaseResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Decide(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/passframe.v1.MatcherService/Decide',
+            passframe_dot_v1_dot_matcher__pb2.DecideRequest.SerializeToString,
+            passframe_dot_v1_dot_matcher__pb2.DecideResponse.FromString,
             options,
             channel_credentials,
             insecure,

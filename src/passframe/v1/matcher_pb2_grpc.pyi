@@ -69,9 +69,25 @@ class MatcherServiceStub:
     List: _grpc.UnaryUnaryMultiCallable[_matcher_pb2.ListRequest, _matcher_pb2.ListResponse]
     """A page of ids. Whoever stays enrolled throughout is listed once. Role: search."""
     Delete: _grpc.UnaryUnaryMultiCallable[_matcher_pb2.DeleteRequest, _matcher_pb2.DeleteResponse]
-    """Removes people with all their photos. An unknown id is listed, not an error. Role: delete."""
+    """Removes people with all their photos and cases. An unknown id is listed, not an error. Role: delete."""
     Stats: _grpc.UnaryUnaryMultiCallable[_matcher_pb2.StatsRequest, _matcher_pb2.StatsResponse]
     """The gallery's size and encoder. Role: search."""
+    DeletePhoto: _grpc.UnaryUnaryMultiCallable[_matcher_pb2.DeletePhotoRequest, _matcher_pb2.DeletePhotoResponse]
+    """Removes one photo. Removing a person's only photo is refused with LAST_PHOTO: use Delete. Role: delete."""
+    Merge: _grpc.UnaryUnaryMultiCallable[_matcher_pb2.MergeRequest, _matcher_pb2.MergeResponse]
+    """Moves one id's photos to another, and removes the first id. Faces that are unlike, or that were decided to
+    be different people's, are ALREADY_EXISTS with MERGE_HELD. Roles: search, overrule and delete.
+    """
+    History: _grpc.UnaryUnaryMultiCallable[_matcher_pb2.HistoryRequest, _matcher_pb2.HistoryResponse]
+    """A page of the journal, or of one id's part in it, oldest first. Role: search."""
+    ListCases: _grpc.UnaryUnaryMultiCallable[_matcher_pb2.ListCasesRequest, _matcher_pb2.ListCasesResponse]
+    """A page of cases, most alike first, without faces. Role: search."""
+    GetCase: _grpc.UnaryUnaryMultiCallable[_matcher_pb2.GetCaseRequest, _matcher_pb2.GetCaseResponse]
+    """One case, with its two faces. NOT_FOUND with CASE_NOT_FOUND for an unknown one. Role: search."""
+    Decide: _grpc.UnaryUnaryMultiCallable[_matcher_pb2.DecideRequest, _matcher_pb2.DecideResponse]
+    """Records an officer's decision, and carries it out. A case that has been decided otherwise is
+    ALREADY_EXISTS with CASE_DECIDED. Roles: search and overrule; to merge, delete too.
+    """
 
 @_typing.type_check_only
 class MatcherServiceAsyncStub(MatcherServiceStub):
@@ -114,9 +130,25 @@ class MatcherServiceAsyncStub(MatcherServiceStub):
     List: _aio.UnaryUnaryMultiCallable[_matcher_pb2.ListRequest, _matcher_pb2.ListResponse]  # type: ignore[assignment]
     """A page of ids. Whoever stays enrolled throughout is listed once. Role: search."""
     Delete: _aio.UnaryUnaryMultiCallable[_matcher_pb2.DeleteRequest, _matcher_pb2.DeleteResponse]  # type: ignore[assignment]
-    """Removes people with all their photos. An unknown id is listed, not an error. Role: delete."""
+    """Removes people with all their photos and cases. An unknown id is listed, not an error. Role: delete."""
     Stats: _aio.UnaryUnaryMultiCallable[_matcher_pb2.StatsRequest, _matcher_pb2.StatsResponse]  # type: ignore[assignment]
     """The gallery's size and encoder. Role: search."""
+    DeletePhoto: _aio.UnaryUnaryMultiCallable[_matcher_pb2.DeletePhotoRequest, _matcher_pb2.DeletePhotoResponse]  # type: ignore[assignment]
+    """Removes one photo. Removing a person's only photo is refused with LAST_PHOTO: use Delete. Role: delete."""
+    Merge: _aio.UnaryUnaryMultiCallable[_matcher_pb2.MergeRequest, _matcher_pb2.MergeResponse]  # type: ignore[assignment]
+    """Moves one id's photos to another, and removes the first id. Faces that are unlike, or that were decided to
+    be different people's, are ALREADY_EXISTS with MERGE_HELD. Roles: search, overrule and delete.
+    """
+    History: _aio.UnaryUnaryMultiCallable[_matcher_pb2.HistoryRequest, _matcher_pb2.HistoryResponse]  # type: ignore[assignment]
+    """A page of the journal, or of one id's part in it, oldest first. Role: search."""
+    ListCases: _aio.UnaryUnaryMultiCallable[_matcher_pb2.ListCasesRequest, _matcher_pb2.ListCasesResponse]  # type: ignore[assignment]
+    """A page of cases, most alike first, without faces. Role: search."""
+    GetCase: _aio.UnaryUnaryMultiCallable[_matcher_pb2.GetCaseRequest, _matcher_pb2.GetCaseResponse]  # type: ignore[assignment]
+    """One case, with its two faces. NOT_FOUND with CASE_NOT_FOUND for an unknown one. Role: search."""
+    Decide: _aio.UnaryUnaryMultiCallable[_matcher_pb2.DecideRequest, _matcher_pb2.DecideResponse]  # type: ignore[assignment]
+    """Records an officer's decision, and carries it out. A case that has been decided otherwise is
+    ALREADY_EXISTS with CASE_DECIDED. Roles: search and overrule; to merge, delete too.
+    """
 
 class MatcherServiceServicer(metaclass=_abc_1.ABCMeta):
     """Keeps one gallery of faces, and searches it exactly. Photos and errors are as in DetectorService; here a
@@ -210,7 +242,7 @@ class MatcherServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _matcher_pb2.DeleteRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_matcher_pb2.DeleteResponse, _abc.Awaitable[_matcher_pb2.DeleteResponse]]:
-        """Removes people with all their photos. An unknown id is listed, not an error. Role: delete."""
+        """Removes people with all their photos and cases. An unknown id is listed, not an error. Role: delete."""
 
     @_abc_1.abstractmethod
     def Stats(
@@ -219,5 +251,57 @@ class MatcherServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_matcher_pb2.StatsResponse, _abc.Awaitable[_matcher_pb2.StatsResponse]]:
         """The gallery's size and encoder. Role: search."""
+
+    @_abc_1.abstractmethod
+    def DeletePhoto(
+        self,
+        request: _matcher_pb2.DeletePhotoRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_matcher_pb2.DeletePhotoResponse, _abc.Awaitable[_matcher_pb2.DeletePhotoResponse]]:
+        """Removes one photo. Removing a person's only photo is refused with LAST_PHOTO: use Delete. Role: delete."""
+
+    @_abc_1.abstractmethod
+    def Merge(
+        self,
+        request: _matcher_pb2.MergeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_matcher_pb2.MergeResponse, _abc.Awaitable[_matcher_pb2.MergeResponse]]:
+        """Moves one id's photos to another, and removes the first id. Faces that are unlike, or that were decided to
+        be different people's, are ALREADY_EXISTS with MERGE_HELD. Roles: search, overrule and delete.
+        """
+
+    @_abc_1.abstractmethod
+    def History(
+        self,
+        request: _matcher_pb2.HistoryRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_matcher_pb2.HistoryResponse, _abc.Awaitable[_matcher_pb2.HistoryResponse]]:
+        """A page of the journal, or of one id's part in it, oldest first. Role: search."""
+
+    @_abc_1.abstractmethod
+    def ListCases(
+        self,
+        request: _matcher_pb2.ListCasesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_matcher_pb2.ListCasesResponse, _abc.Awaitable[_matcher_pb2.ListCasesResponse]]:
+        """A page of cases, most alike first, without faces. Role: search."""
+
+    @_abc_1.abstractmethod
+    def GetCase(
+        self,
+        request: _matcher_pb2.GetCaseRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_matcher_pb2.GetCaseResponse, _abc.Awaitable[_matcher_pb2.GetCaseResponse]]:
+        """One case, with its two faces. NOT_FOUND with CASE_NOT_FOUND for an unknown one. Role: search."""
+
+    @_abc_1.abstractmethod
+    def Decide(
+        self,
+        request: _matcher_pb2.DecideRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_matcher_pb2.DecideResponse, _abc.Awaitable[_matcher_pb2.DecideResponse]]:
+        """Records an officer's decision, and carries it out. A case that has been decided otherwise is
+        ALREADY_EXISTS with CASE_DECIDED. Roles: search and overrule; to merge, delete too.
+        """
 
 def add_MatcherServiceServicer_to_server(servicer: MatcherServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -15,9 +15,9 @@ from passframe.common.serving.access import Access
 from passframe.common.serving.addresses import dialled_address
 from passframe.common.serving.server import Server
 from passframe.common.serving.workers import Workers
+from passframe.gallery import Gallery
 from passframe.services.analyzer.client import RemoteAnalyzer
 from passframe.services.detector.client import RemoteDetector
-from passframe.services.matcher.client import RemoteMatcher
 
 R = TypeVar("R")
 
@@ -41,7 +41,7 @@ class Backends:
         }
         self.detector = RemoteDetector(remotes["detector"])
         self.analyzer = RemoteAnalyzer(remotes["analyzer"])
-        self.matcher = RemoteMatcher(remotes["matcher"])
+        self.gallery = Gallery(matcher=remotes["matcher"])
         self.matcher_is_apart = isinstance(targets["matcher"], Remote)
 
     def in_worker(self, job: Callable[[], R]) -> R:

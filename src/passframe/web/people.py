@@ -7,8 +7,7 @@ from starlette.responses import Response, StreamingResponse
 
 from passframe.common.detection import DetectOptions
 from passframe.common.errors import PassframeError
-from passframe.services.matcher.requests import Application, IfEnrolled, Search
-from passframe.services.matcher.sample import Subject
+from passframe.services.matcher.requests import FaceInput
 from passframe.web.answers import as_json, problem
 from passframe.web.ask import Ask
 from passframe.web.backends import Backends
@@ -16,8 +15,7 @@ from passframe.web.backends import Backends
 
 def identify(backends: Backends, ask: Ask) -> Response:
     """A line of JSON for the preliminary result, then one for the final."""
-    search = Search(ask.options.top)
-    results = backends.matcher.identify(_subject(backends, ask), search)
+    results = backends.gallery.identify_in_stages(_subject(backends, ask), ask.options.top)
     first = next(results)  # before the status is sent, so that a refusal gets its own
 
     def lines() -> Iterator[bytes]:
@@ -32,24 +30,29 @@ def identify(backends: Backends, ask: Ask) -> Response:
 
 
 def enroll(backends: Backends, ask: Ask) -> Response:
-    check = Search(ask.options.top) if ask.options.unless_duplicate else None
-    application = Application(ask.id, _subject(backends, ask), IfEnrolled(ask.options.if_enrolled), check)
-    return as_json(backends.matcher.enroll_one(application))
+    options = ask.options
+    enrolment = backends.gallery.enroll(
+        _subject(backends, ask),
+        ask.id,
+        if_enrolled=options.if_enrolled,
+        unless_duplicate=options.unless_duplicate,
+    )
+    return as_json(enrolment)
 
 
 def look_up(backends: Backends, ask: Ask) -> Response:
-    return as_json(backends.matcher.get(ask.id))
+    return as_json(backends.gallery.get(ask.id))
 
 
 def delete(backends: Backends, ask: Ask) -> Response:
-    return as_json(backends.matcher.delete([ask.id]))
+    return as_json(backends.gallery.delete(ask.id))
 
 
 def stats(backends: Backends, ask: Ask) -> Response:
-    return as_json(backends.matcher.stats())
+    return as_json(backends.gallery.stats())
 
 
-def _subject(backends: Backends, ask: Ask) -> Subject:
+def _subject(backends: Backends, ask: Ask) -> FaceInput:
     """The matcher takes no marked eyes, but it takes a detection that was made from them."""
     if (eyes := ask.eyes) is None:
         return ask.photo
