@@ -9,6 +9,7 @@ from PIL import Image
 
 import passframe
 from benchmarks.strangers import fill
+from passframe.services.matcher.core import Matcher
 from training.datasets import Sample, samples
 
 _PEOPLE = 8
@@ -46,7 +47,7 @@ class Inputs:
         if not (folder := self.folder / f"gallery-{size}").exists():
             with passframe.Gallery(folder) as gallery:
                 gallery.enroll_many((file, file.stem) for file in self.small)
-                matcher = gallery.local("Filling")
+                matcher = Matcher.open(folder, None)
                 fill(matcher.store, matcher.searcher().encoder, size - _PEOPLE)
         return folder
 

@@ -18,13 +18,11 @@ ALIASES = {(f"alias-{number:03}", f"person-{number:03}") for number in range(40)
 TWINS = {(f"person-{number:03}", f"twin-{number:03}") for number in range(40, 50)}
 
 
-def test_it_is_migrated_deduplicated_and_adjudicated_and_an_auditor_is_answered(new_location, tmp_path):
+def test_it_is_migrated_deduplicated_and_adjudicated_and_an_auditor_is_answered(tmp_path):
     with tarfile.open(ARCHIVE) as archive:
         archive.extractall(tmp_path, filter="data")
-    migrated = Gallery(tmp_path / "archive")
-    assert (migrated.stats().format_version, len(migrated)) == (2, 500)
-    migrated.backup(location := new_location())
-    gallery = Gallery(location)
+    gallery = Gallery(location := tmp_path / "archive")
+    assert (gallery.stats().format_version, len(gallery)) == (2, 500)
 
     def command(*words):
         return run("gallery", *words, "--gallery", location)
@@ -56,8 +54,7 @@ def test_it_is_migrated_deduplicated_and_adjudicated_and_an_auditor_is_answered(
         ("token:officer", "merge", ["", "person-007"]),
         ("token:registrar", "delete", ["person-007"]),
     ]
-    if isinstance(location, Path):
-        assert not files_holding(location, b"person-007", b"alias-007")
+    assert not files_holding(location, b"person-007", b"alias-007")
     assert command("check").exit_code == 0
 
     command("cases", "--state=different", "--csv", tmp_path / "cases.csv", "--html", tmp_path / "cases.html")
