@@ -10,9 +10,10 @@ from urllib.parse import quote
 import pytest
 
 import passframe
+from benchmarks.servers import FREE_PORTS
 from passframe.common.photo import MAX_BYTES
 from passframe.report_json import report_json
-from tests.servers import FREE_PORTS, Served, eventually
+from tests.servers import Served, eventually
 from tests.support import astronaut, encoded, hopper
 from tests.web.support import MARKUP, ask
 

@@ -9,6 +9,7 @@ from passframe.common import errors
 from passframe.common.crop import Crop
 from passframe.common.errors import PassframeError
 from passframe.common.export import Export
+from passframe.web.schemas import Refusal
 
 _STATUSES: dict[type[PassframeError], int] = {
     errors.BadInputError: 400,
@@ -20,6 +21,17 @@ _STATUSES: dict[type[PassframeError], int] = {
     errors.SetupError: 503,
     errors.UnavailableError: 503,
     errors.DeadlineError: 504,
+}
+FILE_HEADERS = {
+    "Passframe-Verdict": "pass, review or fail. The file is made whatever the verdict.",
+    "Passframe-Readiness": "What to do with the photo, as in a report.",
+    "Passframe-Child-Rules": "true if the profile is a child's.",
+    "Passframe-Marked-Eyes": "true if the face was chosen by marked eyes.",
+    "Passframe-Problems": "The checks to mend, separated by spaces.",
+    "Passframe-Warnings": "A JSON list of sentences, percent-encoded.",
+    "Passframe-Release": "The release that judged the photo.",
+    "Passframe-Photo-SHA256": "The hash of the submitted file.",
+    "Passframe-Rules-SHA256": "The hash of every limit in force.",
 }
 
 
@@ -44,7 +56,7 @@ def as_file(made: Crop | Export, media_type: str) -> Response:
     return Response(made.content, media_type=media_type, headers=headers)
 
 
-def problem(error: PassframeError) -> dict[str, dict[str, str]]:
+def problem(error: PassframeError) -> Refusal:
     return {"error": {"reason": error.reason, "message": str(error), "cause": error.cause}}
 
 

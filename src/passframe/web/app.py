@@ -1,10 +1,9 @@
 """The page's routes, and what each API call goes through: access, upload, errors and the log line."""
 
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from urllib.parse import quote
 
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
@@ -14,16 +13,21 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from passframe.common.caller import ANONYMOUS, Caller, Role, set_caller
+from passframe.common.errors import BadInputError
 from passframe.common.serving.access import Access
 from passframe.common.serving.admission import Admission
 from passframe.common.serving.call import REQUEST_ID, Call, current_call, current_share
 from passframe.common.serving.fair_queue import FairQueue
 from passframe.common.serving.faults import refusal_for, release_frames
 from passframe.common.serving.logs import log
+from passframe.services.matcher.results import Deletion, Enrolment, Identification, Person, Stats
 from passframe.web import people, photos
-from passframe.web.answers import refusal
+from passframe.web.answers import as_json, refusal
 from passframe.web.ask import Ask, Options
 from passframe.web.backends import Backends
+from passframe.web.forms import is_form, read_form
+from passframe.web.openapi import description
+from passframe.web.operation import Operation, Photo, operations_in
 from passframe.web.uploads import read_body
 from passframe.web.words import language_of, words
 
@@ -32,32 +36,42 @@ _THREADS = 32  # that wait for the services; Starlette has 40, and needs some fo
 _CALLER_LEFT = 499  # nginx's status for it; only the log sees this
 
 
-class _Operation(NamedTuple):
-    method: str
-    path: str
-    role: Role
-    answer: Callable[[Backends, Ask], Response]
-
-
 _OPERATIONS = (
-    _Operation("GET", "/api/setup", Role.CHECK, photos.setup),
-    _Operation("POST", "/api/check", Role.CHECK, photos.check),
-    _Operation("POST", "/api/crop", Role.CHECK, photos.crop),
-    _Operation("POST", "/api/export", Role.CHECK, photos.export),
-    _Operation("POST", "/api/identify", Role.SEARCH, people.identify),
-    _Operation("POST", "/api/enroll", Role.ENROLL, people.enroll),
-    _Operation("GET", "/api/person", Role.SEARCH, people.look_up),
-    _Operation("DELETE", "/api/person", Role.DELETE, people.delete),
-    _Operation("GET", "/api/gallery", Role.SEARCH, people.stats),
+    *operations_in(photos),
+    Operation(
+        people.identify,
+        "POST",
+        "/api/identify",
+        Role.SEARCH,
+        Identification,
+        "application/x-ndjson",
+        ("top", "eyes", "engine"),
+        Photo,
+    ),
+    Operation(
+        people.enroll,
+        "POST",
+        "/api/enroll",
+        Role.ENROLL,
+        Enrolment,
+        options=("unless_duplicate", "if_enrolled", "top", "eyes", "engine"),
+        body=Photo,
+        takes_id=True,
+    ),
+    Operation(people.look_up, "GET", "/api/person", Role.SEARCH, Person, takes_id=True),
+    Operation(people.delete, "DELETE", "/api/person", Role.DELETE, Deletion, takes_id=True),
+    Operation(people.stats, "GET", "/api/gallery", Role.SEARCH, Stats),
 )
 
 
 def build_app(backends: Backends, access: Access) -> Starlette:
     """The page's own files hold no data, so they need no token."""
     api = _Api(backends, access)
+    described = description(_OPERATIONS, backends.profiles.names)
     return Starlette(
         routes=[
-            *map(api.route, _OPERATIONS),
+            *map(api.route, described["paths"]),
+            Route("/openapi.json", lambda request: as_json(described)),
             Route("/api/words", words),
             Route("/", lambda request: FileResponse(_FILES / "page" / "index.html")),
             *(Mount(f"/{name}", StaticFiles(directory=_FILES / name)) for name in ("page", "shared")),
@@ -71,8 +85,12 @@ class _Api:
         self._admission = Admission(backends.workers.capacity)
         self._threads = FairQueue(_THREADS, self._admission.max_calls)
 
-    def route(self, operation: _Operation) -> Route:
+    def route(self, path: str) -> Route:
+        """One for all of a path's methods, so that a 405 lists them all."""
+        by_method = {operation.method: operation for operation in _OPERATIONS if operation.path == path}
+
         async def endpoint(request: Request) -> Response:
+            operation = by_method["GET" if request.method == "HEAD" else request.method]
             start, reason = time.perf_counter(), ""
             call = Call.of(request.headers, str(request.client))
             current_call.set(call)  # takes the clerk's token and trace headers to the services
@@ -95,25 +113,25 @@ class _Api:
             )
             return response
 
-        return Route(operation.path, endpoint, methods=[operation.method])
+        return Route(path, endpoint, methods=list(by_method))
 
-    async def _answer(self, operation: _Operation, request: Request) -> Response:
-        options = Options.of(request)
-        lang = language_of(request)
+    async def _answer(self, operation: Operation, request: Request) -> Response:
+        query, person = request.query_params.multi_items(), request.headers.get("passframe-id", "")
+        options, content_type = Options.of(query), request.headers.get("content-type", "")
+        has_form = operation.body is Photo and is_form(content_type)
         caller = self._identify(request)
         # The services check too, but only here can a stranger's upload go unread.
-        caller.require(*_roles_needed(operation, options))
+        caller.require(*([operation.role] if has_form else _roles_needed(operation, options)))
         set_caller(caller)
         with self._admission.admit(current_share()) as ticket:
-            photo = await read_body(request, ticket)
-            ask = Ask(
-                photo,
-                options,
-                request.headers.get("passframe-id", ""),
-                sorted(caller.roles),
-                self._backends.profiles,
-                lang,
-            )
+            body = await read_body(request, ticket)
+            if has_form:
+                body, fields = await run_in_threadpool(read_form, content_type, body)
+                options = Options.of([*query, *(field for field in fields if field[0] != "id")])
+                person = _one_id(person, [value for name, value in fields if name == "id"])
+                caller.require(*_roles_needed(operation, options))
+            lang = language_of(request, options.lang)
+            ask = Ask(body, options, person, sorted(caller.roles), self._backends.profiles, lang)
             turn = await self._threads.take(ticket.share)
             try:
                 return await run_in_threadpool(operation.answer, self._backends, ask)
@@ -127,7 +145,14 @@ class _Api:
         return caller
 
 
-def _roles_needed(operation: _Operation, options: Options) -> list[Role]:
+def _one_id(header: str, fields: list[str]) -> str:
+    """Percent-encoded, as the header has it."""
+    if (header and fields) or len(fields) > 1:
+        raise BadInputError("BAD_ID", "The id is given twice.", "Give it in the header or in the form.")
+    return quote(fields[0]) if fields else header
+
+
+def _roles_needed(operation: Operation, options: Options) -> list[Role]:
     needed = [operation.role]
     if operation.role is Role.ENROLL:  # as the matcher has it: a duplicate check names others
         needed += [Role.SEARCH] * options.unless_duplicate + [Role.DELETE] * (

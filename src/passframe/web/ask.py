@@ -1,59 +1,84 @@
-"""What an HTTP call asks: a photo as its raw body, options in its query, and an id in a header."""
+"""What an HTTP call asks: a body, options in its query or its form, and an id in a header."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal, TypeVar
 from urllib.parse import unquote
 
 import msgspec
-from starlette.requests import Request
+from msgspec import Meta
 
 from passframe.common.caller import Role
 from passframe.common.detection import Engine
 from passframe.common.errors import BadInputError
 from passframe.common.face import Eyes
+from passframe.common.language import LANGUAGES
 from passframe.common.profile import Profile
 from passframe.common.profiles import DEFAULT_PROFILE, Profiles
 from passframe.common.record import RecordFormat
+from passframe.services.matcher.requests import MAX_TOP
+
+T = TypeVar("T")
+
+_LANG = Meta(
+    description="The language of the advice. Without it, Accept-Language decides.",
+    examples=list(LANGUAGES),
+)
+_CROP = Meta(description="Judge the profile's crop. `auto` judges the photo as it is where that does better.")
+_EYES = Meta(description="Both eye centres, as X1,Y1,X2,Y2 in pixels.", examples=["151,240,263,241"])
+_TOP = Meta(description="How many people to list.", extra_json_schema={"minimum": 1, "maximum": MAX_TOP})
+_IF_ENROLLED = Meta(description="What to do if the id is taken. `replace` needs the role `delete`.")
+_UNLESS_DUPLICATE = Meta(description="Hold a face that may be another person's. It needs the role `search`.")
 
 
 class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Every call's options. A misspelt one is an error, or a photo might be held to the wrong rules."""
 
-    profile: str = DEFAULT_PROFILE
-    lang: str | None = None
-    crop: bool | Literal["auto"] = False
-    eyes: str | None = None
-    engine: Engine = Engine.LANDMARKS
-    preview: bool = False
-    pad: bool = False
-    sheet: bool = False
-    format: RecordFormat = "dg2"
-    top: int = 5
-    if_enrolled: Literal["refuse", "add", "replace"] = "refuse"
-    unless_duplicate: bool = True
+    profile: Annotated[str, Meta(description="The rules to apply.")] = DEFAULT_PROFILE
+    lang: Annotated[str | None, _LANG] = None
+    crop: Annotated[bool | Literal["auto"], _CROP] = False
+    eyes: Annotated[str | None, _EYES] = None
+    engine: Annotated[Engine, Meta(description="`cascade` measures less.")] = Engine.LANDMARKS
+    preview: Annotated[bool, Meta(description="Add the photo as a small JPEG.")] = False
+    pad: Annotated[bool, Meta(description="Fill what the photo lacks with grey.")] = False
+    sheet: Annotated[bool, Meta(description="Give a 10×15 cm print sheet.")] = False
+    format: Annotated[RecordFormat, Meta(description="The kind of record.")] = "dg2"
+    top: Annotated[int, _TOP] = 5
+    if_enrolled: Annotated[Literal["refuse", "add", "replace"], _IF_ENROLLED] = "refuse"
+    unless_duplicate: Annotated[bool, _UNLESS_DUPLICATE] = True
 
     @classmethod
-    def of(cls, request: Request) -> "Options":
-        query: dict[str, object] = dict(request.query_params)
+    def of(cls, given: Iterable[tuple[str, str]]) -> "Options":
+        query: dict[str, object] = {}
         try:
+            for name, value in given:
+                if query.setdefault(name, value) != value:
+                    raise msgspec.ValidationError(f"`{name}` is given twice, with two values")
             if query.get("crop", "auto") != "auto":  # text is not coerced where text is allowed
                 query["crop"] = msgspec.convert(query["crop"], bool, strict=False)
             return msgspec.convert(query, cls, strict=False)
         except msgspec.ValidationError as error:
-            cause = f"The query cannot be used: {str(error)[:200]}."
-            remedy = f"The options are {', '.join(cls.__struct_fields__)}."
+            cause = f"The options cannot be used: {str(error)[:200]}."
+            remedy = f"They are {', '.join(cls.__struct_fields__)}."
             raise BadInputError("BAD_QUERY", cause, remedy) from None
 
 
 @dataclass(frozen=True)
 class Ask:
-    photo: bytes
+    photo: bytes  # the whole body, or a form's file
     options: Options
     id_header: str
     roles: Collection[Role]
     profiles: Profiles
     lang: str
+
+    def json(self, kind: type[T]) -> T:
+        """The body, for a call that takes JSON and no photo."""
+        try:
+            return msgspec.json.decode(self.photo, type=kind)
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            cause = f"The body cannot be used: {str(error)[:200]}."
+            raise BadInputError("BAD_BODY", cause, "Send the JSON that /openapi.json describes.") from None
 
     @property
     def profile(self) -> Profile:

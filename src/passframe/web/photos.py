@@ -4,6 +4,7 @@ from functools import partial
 
 from starlette.responses import Response
 
+from passframe.common.caller import Role
 from passframe.common.crop import CropOptions
 from passframe.common.detection import DetectOptions
 from passframe.common.export import ExportOptions
@@ -13,14 +14,20 @@ from passframe.judged import best_framed, judged_crop, judged_export
 from passframe.overlay import preview_url
 from passframe.overlay_shapes import overlay_shapes
 from passframe.report_json import report_json
-from passframe.web.answers import as_file, as_json
+from passframe.web.answers import FILE_HEADERS, as_file, as_json
 from passframe.web.ask import Ask
 from passframe.web.backends import Backends
+from passframe.web.operation import Photo, operation
+from passframe.web.schemas import Report, Setup
 
 _PREVIEW_SIDE, _PREVIEW_QUALITY = 1000, 85  # a 12 MP JPEG then decodes at 1:4
+_JPEG, _RECORD = "image/jpeg", "application/octet-stream"
+_JUDGING = ("profile", "lang", "eyes", "engine")
 
 
+@operation("GET", "/api/setup", Role.CHECK, Setup)
 def setup(backends: Backends, ask: Ask) -> Response:
+    """List the profiles, the size limit and the caller's roles."""
     profiles = [
         {
             "name": profile.name,
@@ -37,7 +44,9 @@ def setup(backends: Backends, ask: Ask) -> Response:
     )
 
 
+@operation("POST", "/api/check", Role.CHECK, Report, options=(*_JUDGING, "crop", "preview"), body=Photo)
 def check(backends: Backends, ask: Ask) -> Response:
+    """Judge a photo against a profile."""
     profile = ask.profile
     if ask.options.crop == "auto":
         options = DetectOptions(ask.options.engine, ask.eyes)
@@ -53,15 +62,35 @@ def check(backends: Backends, ask: Ask) -> Response:
     return as_json(answer)
 
 
+@operation(
+    "POST",
+    "/api/crop",
+    Role.CHECK,
+    media_type=_JPEG,
+    options=(*_JUDGING, "sheet", "pad"),
+    body=Photo,
+    headers=FILE_HEADERS,
+)
 def crop(backends: Backends, ask: Ask) -> Response:
+    """Crop a photo to a profile's size and head position."""
     asked = ask.options
     options = CropOptions(ask.profile, asked.engine, ask.eyes, pad=asked.pad, sheet=asked.sheet)
     made = judged_crop(backends.detector, backends.analyzer, ask.photo, options, ask.lang)
-    return as_file(made, "image/jpeg")
+    return as_file(made, _JPEG)
 
 
+@operation(
+    "POST",
+    "/api/export",
+    Role.CHECK,
+    media_type=_RECORD,
+    options=(*_JUDGING, "format", "pad"),
+    body=Photo,
+    headers=FILE_HEADERS,
+)
 def export(backends: Backends, ask: Ask) -> Response:
+    """Write a photo's crop as a chip record or DICOM."""
     asked = ask.options
     options = ExportOptions(asked.format, ask.profile, pad=asked.pad, engine=asked.engine, eyes=ask.eyes)
     record = judged_export(backends.detector, backends.analyzer, ask.photo, options, ask.lang)
-    return as_file(record, "application/octet-stream")
+    return as_file(record, _RECORD)

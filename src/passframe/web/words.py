@@ -8,15 +8,17 @@ from passframe.common.language import browser_words, known_language, preferred_l
 from passframe.web.answers import as_json, refusal
 
 
-def language_of(request: Request) -> str:
-    if lang := request.query_params.get("lang"):
-        return known_language(lang)
+def language_of(request: Request, asked: str | None) -> str:
+    if asked:
+        return known_language(asked)
     return preferred_language(request.headers.get("accept-language", ""))
 
 
 def words(request: Request) -> Response:
     """They hold no data, and the page needs them to ask for a token, so this call needs none."""
     try:
-        return as_json(browser_words(language_of(request), "report", "page"))
+        return as_json(
+            browser_words(language_of(request, request.query_params.get("lang")), "report", "page")
+        )
     except BadInputError as error:
         return refusal(error)
