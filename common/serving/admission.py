@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from operator import attrgetter
 
 from passframe.common.errors import DeadlineError
 from passframe.common.photo import MAX_BYTES
@@ -15,15 +16,17 @@ MAX_HELD_BYTES = 5 * MAX_BYTES  # some eighty phone photos
 # The workers shed by their own queue. This wider bound also counts calls that are still uploading.
 _CALLS_PER_QUEUE_PLACE, _MIN_CALLS = 4, 128
 # How long a call must have waited on its caller before it makes way: for a caller who has less under way,
-# and for another call of its own caller's.
+# and for one who has as much.
 _LINGERING_SECONDS, _STALLED_SECONDS = 0.2, 5
+_SHARE, _PEER = attrgetter("share"), attrgetter("peer")
 
 
 class Ticket:
     """One admitted call."""
 
-    def __init__(self, share: str, admission: "Admission") -> None:
+    def __init__(self, share: str, peer: str, admission: "Admission") -> None:
         self.share, self._admission = share, admission
+        self.peer = peer  # its connection, which tells apart programs that use one token
         self.held_bytes = 0
         self._is_shed = False
         self._waits: dict[asyncio.Timeout, float] = {}  # each with the time that it began
@@ -69,9 +72,9 @@ class Admission:
         self._tickets: set[Ticket] = set()
 
     @contextmanager
-    def admit(self, share: str) -> Iterator[Ticket]:
+    def admit(self, share: str, peer: str) -> Iterator[Ticket]:
         """Raises OVERLOADED if there is no room, and none can fairly be made."""
-        ticket = Ticket(share, self)
+        ticket = Ticket(share, peer, self)
         self._tickets.add(ticket)
         try:
             self.make_room(ticket, lambda each: 1, self.max_calls)
@@ -81,30 +84,36 @@ class Admission:
 
     def held_bytes(self) -> Counter[str]:
         """By share."""
-        return self._by_share(lambda each: each.held_bytes)
+        return self._totals(lambda each: each.held_bytes, _SHARE)
 
     def make_room(self, ticket: Ticket, amount: Callable[[Ticket], int], limit: int) -> None:
         """Shed other calls until all calls' `amount` is within the limit, or else refuse this one."""
-        while (held := self._by_share(amount)).total() > limit:
+        while (by_share := self._totals(amount, _SHARE)).total() > limit:
+            by_peer = self._totals(amount, _PEER)
+            holders = (other for other in self._tickets if other is not ticket and amount(other))
             yielding = [
-                other
-                for other in self._tickets
-                if other is not ticket and amount(other) and _makes_way(other, ticket, held)
+                other for other in holders if _makes_way(other, ticket, amount(ticket), by_share, by_peer)
             ]
             if not yielding:
                 raise overloaded()
-            shed = max(yielding, key=lambda other: (held[other.share], other.seconds_waiting))
+            shed = max(yielding, key=lambda other: (by_share[other.share], other.seconds_waiting))
             shed.shed()
             self._tickets.remove(shed)
 
-    def _by_share(self, amount: Callable[[Ticket], int]) -> Counter[str]:
+    def _totals(self, amount: Callable[[Ticket], int], key: Callable[[Ticket], str]) -> Counter[str]:
         totals = Counter[str]()
         for ticket in self._tickets:
-            totals[ticket.share] += amount(ticket)
+            totals[key(ticket)] += amount(ticket)
         return totals
 
 
-def _makes_way(other: Ticket, newcomer: Ticket, held: Counter[str]) -> bool:
-    if other.share == newcomer.share:
-        return other.seconds_waiting > _STALLED_SECONDS
-    return other.seconds_waiting > _LINGERING_SECONDS and held[other.share] > held[newcomer.share]
+def _makes_way(
+    other: Ticket, newcomer: Ticket, asked: int, by_share: Counter[str], by_peer: Counter[str]
+) -> bool:
+    if other.seconds_waiting > _STALLED_SECONDS:
+        return by_share[other.share] >= by_share[newcomer.share] - asked
+    has_more = (by_share[other.share], by_peer[other.peer]) > (
+        by_share[newcomer.share],
+        by_peer[newcomer.peer],
+    )
+    return has_more and other.seconds_waiting > _LINGERING_SECONDS

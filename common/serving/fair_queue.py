@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
 
 from passframe.common.errors import ExhaustedError
@@ -62,9 +62,10 @@ class FairQueue:
     def _grant(self) -> None:
         while self._waiting and len(self._running) < self._turns:
             now = time.monotonic()
-            used = defaultdict(float, self._used_seconds)
+            used = {turn.share: self._used_seconds.get(turn.share, 0.0) for turn in self._waiting}
             for running in self._running:
-                used[running.share] += now - running.since
+                if running.share in used:
+                    used[running.share] += now - running.since
             turn = min(self._waiting, key=lambda waiting: used[waiting.share])
             self._waiting.remove(turn)
             self._running.add(turn)

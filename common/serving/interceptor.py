@@ -78,7 +78,7 @@ class Interceptor(grpc.aio.ServerInterceptor):
             caller.require(*self._servicer.roles.get(method, ()))
             set_caller(caller)
             with (
-                self._admission.admit(current_share()) as ticket,
+                self._admission.admit(current_share(), call.peer) as ticket,
                 self._metrics.in_flight.track_inprogress(),
                 stages.recording() as seconds,
             ):

@@ -57,10 +57,11 @@ class ReadGate:
         while self._waiting and len(self._reading) - len(self._lingering()) < at_once:
             held = self._admission.held_bytes()
             reads = Counter(ticket.share for ticket in self._reading)
+            peers = Counter(ticket.peer for ticket in self._reading)
             allowed = [ticket for ticket in self._waiting if _has_room(held, ticket.share)]
             if not allowed:
                 break
-            ticket = min(allowed, key=lambda each: (reads[each.share], held[each.share]))
+            ticket = min(allowed, key=lambda each: (reads[each.share], peers[each.peer], held[each.share]))
             self._reading[ticket] = time.monotonic()
             self._waiting.pop(ticket).set()
         if (self._waiting or self._reading) and not self._next_check:

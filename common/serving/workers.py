@@ -95,6 +95,10 @@ class Workers(Generic[State_co]):
         """A restart is part of the turn, so it is charged to the caller whose file made it necessary."""
 
         def release(_: object = None) -> None:
+            if worker.has_ended:
+                self._failing.add(worker)
+            else:
+                self._failing.discard(worker)
             self._idle.append(worker)
             self._queue.give_back(turn)
 
@@ -102,19 +106,16 @@ class Workers(Generic[State_co]):
             release()
         else:
             loop = asyncio.get_running_loop()
-            loop.run_in_executor(self._executor, self._restart, worker).add_done_callback(release)
+            loop.run_in_executor(self._executor, _restart, worker).add_done_callback(release)
 
-    def _restart(self, worker: Worker) -> None:
-        try:
-            worker.restart()
-            log("worker_replaced")
-        except Exception as error:
-            reason = error.reason if isinstance(error, PassframeError) else "INTERNAL"
-            log("worker_not_warmed", logging.ERROR, error, reason=reason)
-        if worker.has_ended:
-            self._failing.add(worker)
-        else:
-            self._failing.discard(worker)
+
+def _restart(worker: Worker) -> None:
+    try:
+        worker.restart()
+        log("worker_replaced")
+    except Exception as error:
+        reason = error.reason if isinstance(error, PassframeError) else "INTERNAL"
+        log("worker_not_warmed", logging.ERROR, error, reason=reason)
 
 
 async def _take_turn(queue: FairQueue) -> Turn:

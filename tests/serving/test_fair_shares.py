@@ -40,43 +40,51 @@ def test_a_full_queue_is_split_evenly():
     assert sorted(served) == ["greedy", "greedy", "other", "other"]
 
 
-async def stall(room, share, held_bytes=0, seconds=60):
-    with room.admit(share) as ticket:
+async def stall(room, share, held_bytes=0, seconds=60, peer=""):
+    with room.admit(share, peer) as ticket:
         ticket.hold(held_bytes)
         async with ticket.waiting_on_caller(seconds):
             await asyncio.Event().wait()
 
 
 @pytest.mark.parametrize(
-    ("newcomer", "stalled_after", "is_admitted"),
-    [("other", 60, True), ("stalling", 60, False), ("stalling", 0.1, True)],
+    ("stalling", "newcomer", "peer", "stalled_after", "is_admitted"),
+    [
+        ("one", "other", "", 60, True),
+        ("one", "one", "another program", 60, True),
+        ("one", "one", "", 60, False),
+        ("one", "one", "", 0.1, True),
+        ("each its own {}", "other", "", 0.1, True),
+    ],
 )
-def test_a_stalled_call_makes_way_sooner_for_another_caller(
-    newcomer, stalled_after, is_admitted, monkeypatch
+def test_a_stalled_call_makes_way_sooner_for_who_has_less(
+    stalling, newcomer, peer, stalled_after, is_admitted, monkeypatch
 ):
     monkeypatch.setattr(admission, "_STALLED_SECONDS", stalled_after)
 
-    async def shed_calls():
+    async def scenario():
         room = Admission(1)
-        calls = [asyncio.create_task(stall(room, "stalling")) for _ in range(room.max_calls)]
+        calls = [
+            asyncio.create_task(stall(room, stalling.format(number))) for number in range(room.max_calls)
+        ]
         await asyncio.sleep(0)
         await asyncio.sleep(0.3)
-        calls.append(asyncio.create_task(stall(room, newcomer)))
+        calls.append(asyncio.create_task(stall(room, newcomer, peer=peer)))
         [shed], _ = await asyncio.wait(calls, return_when=asyncio.FIRST_COMPLETED)
         assert shed.exception().reason == "OVERLOADED"
         return shed is not calls[-1]
 
-    assert asyncio.run(shed_calls()) == is_admitted
+    assert asyncio.run(scenario()) == is_admitted
 
 
 def test_a_call_that_is_being_worked_on_is_never_shed():
     room = Admission(1)
     with ExitStack() as calls:
         for _ in range(room.max_calls):
-            calls.enter_context(room.admit("busy"))
+            calls.enter_context(room.admit("busy", ""))
 
         with pytest.raises(ExhaustedError):
-            calls.enter_context(room.admit("other"))
+            calls.enter_context(room.admit("other", ""))
 
 
 def test_bytes_are_bounded_and_a_stalled_upload_gives_up_its_own():
@@ -85,7 +93,7 @@ def test_bytes_are_bounded_and_a_stalled_upload_gives_up_its_own():
         stalled = asyncio.create_task(stall(room, "stalling", MAX_HELD_BYTES))
         await asyncio.sleep(0)
         await asyncio.sleep(0.3)
-        with room.admit("other") as ticket:
+        with room.admit("other", "") as ticket:
             ticket.hold(MAX_HELD_BYTES - 1)
             with pytest.raises(ExhaustedError):
                 await stalled

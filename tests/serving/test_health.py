@@ -3,8 +3,11 @@
 import asyncio
 import urllib.error
 import urllib.request
+from contextlib import suppress
+from functools import partial
 
 import grpc
+import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from passframe.common.errors import UnavailableError
@@ -16,6 +19,7 @@ from passframe.common.serving.workers import Workers
 from passframe.common.workers.limits import Limits
 from passframe.v1 import detector_pb2
 from tests.servers import eventually
+from tests.workers import jobs
 
 
 class Idle(Servicer):
@@ -55,6 +59,30 @@ def test_health_is_200_only_between_starting_and_draining():
         return seen
 
     assert asyncio.run(statuses()) == [503, 200, 503]
+
+
+def test_workers_that_cannot_start_are_reported_until_they_can(tmp_path):
+    async def is_ready(workers):
+        with suppress(UnavailableError):
+            await workers.check_ready()
+            return True
+        return False
+
+    async def scenario():
+        workers = Workers(partial(jobs.die_if_exists, tmp_path / "fault"), 1, 0, Limits())
+        await workers.warm(repr)
+        (tmp_path / "fault").touch()
+        with pytest.raises(UnavailableError):
+            await workers.run(repr)
+        async with asyncio.timeout(60):
+            while await is_ready(workers):
+                await asyncio.sleep(0.01)
+            (tmp_path / "fault").unlink()
+            while not await is_ready(workers):
+                await asyncio.sleep(0.01)
+        await workers.close()
+
+    asyncio.run(scenario())
 
 
 def test_a_service_whose_store_fails_or_hangs_is_alive_but_not_serving_until_it_recovers(monkeypatch):

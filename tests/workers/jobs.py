@@ -41,6 +41,11 @@ def leak(megabytes):
     return os.getpid()
 
 
+def die_if_exists(file):
+    if file.exists():
+        os._exit(1)
+
+
 def by_name(item):
     if item == "bad":
         raise BadInputError("BAD", "Bad.", "Mend it.")

@@ -123,7 +123,7 @@ class _Api:
         # The services check too, but only here can a stranger's upload go unread.
         caller.require(*([operation.role] if has_form else _roles_needed(operation, options)))
         set_caller(caller)
-        with self._admission.admit(current_share()) as ticket:
+        with self._admission.admit(current_share(), str(request.client)) as ticket:
             body = await read_body(request, ticket)
             if has_form:
                 body, fields = await run_in_threadpool(read_form, content_type, body)
