@@ -38,6 +38,7 @@ _TARGETS = {
     f"{_ANALYZER}/judge.py": [_JUDGE, _VERDICT],
     f"{_ANALYZER}/messages.py": [_VERDICT],
     f"{_ANALYZER}/problems.py": [_VERDICT],
+    f"{_ANALYZER}/readiness.py": [_VERDICT],
     f"{_ANALYZER}/registry.py": [_JUDGE],
     **{
         f"{_FRAME}/{name}.py": [_PLACEMENT]

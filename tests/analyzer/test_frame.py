@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from passframe.common.detection import Frame
-from passframe.common.geometry import Box, Transform
+from passframe.common.geometry import Box, Point, Transform
 from tests.analyzer.made_up import detection, finding, profile
 
 US = profile(extends="us")
@@ -153,3 +153,89 @@ def test_a_crop_needs_its_margin_and_not_the_originals_size(name, missing, expec
     seen = replace(detection(format="PNG"), frame=Frame(240, 320, is_crop=True, missing=missing))
 
     assert said(finding("image_format", seen, profile(extends=name))) == expected
+
+
+def with_source(seen, **facts):
+    return replace(seen, source=replace(seen.source, **facts))
+
+
+def scanned(seen):
+    return with_source(seen, scanned_print=seen.frame)
+
+
+@pytest.mark.parametrize(("head_top", "height"), [("crown", 0.74), ("hair", 0.79)])
+def test_the_head_ends_at_the_crown_or_at_the_hair(head_top, height):
+    seen = detection()
+    head = replace(seen.face.head, top=Point(seen.face.head.crown.x, seen.face.head.crown.y - 50))
+    haired = replace(seen, face=replace(seen.face, head=head))
+
+    assert finding("head_height", haired, profile(f'head_top = "{head_top}"')).value == pytest.approx(height)
+
+
+def test_a_head_that_just_touches_the_edge_has_no_overhang():
+    found = finding("head_height", detection(size=(800, 1024), eye_line=0.375, head_height=0.75))
+
+    assert [measure.name for measure in found.measures] == ["height"]
+
+
+@pytest.mark.parametrize(("pixels", "code"), [(50, "low_scan_resolution"), (200, "high_resolution")])
+def test_a_coarse_scan_is_to_be_scanned_again(pixels, code):
+    rules = profile("geometry.eye_distance = { max = 150 }")
+
+    assert finding("eye_distance", scanned(detection(eye_distance=pixels)), rules).advice_code == code
+
+
+@pytest.mark.parametrize(("width", "outcome"), [(824, "pass"), (826, "fail")])
+def test_a_print_may_be_cut_a_little_out_of_shape(width, outcome):
+    assert finding("image_format", scanned(detection(size=(width, 1000)))).outcome == outcome
+
+
+@pytest.mark.parametrize("width", [780, 800])
+def test_a_shape_inside_its_limit_is_judged_as_read(width):
+    assert finding("image_format", detection(size=(width, 1000))).measure("aspect").estimate is None
+
+
+def test_the_rules_for_a_file_hold_neither_a_record_nor_a_print():
+    seen, rules = detection(), profile("file.width = { min = 900 }")
+
+    outcomes = [
+        finding("image_format", one, rules).outcome
+        for one in (seen, with_source(seen, record="dg2"), scanned(seen))
+    ]
+
+    assert outcomes == ["fail", "pass", "pass"]
+
+
+@pytest.mark.parametrize(
+    ("uncropped", "head_height", "form", "outcome"),
+    [
+        ("true", 0.49, lambda seen: seen, "pass"),
+        ("true", 0.5, lambda seen: seen, "fail"),
+        ("false", 0.49, lambda seen: seen, "fail"),
+        ("true", 0.49, scanned, "fail"),
+        ("true", 0.49, lambda seen: replace(seen, frame=replace(seen.frame, is_crop=True)), "fail"),
+    ],
+)
+def test_an_uncropped_photo_may_have_any_shape(uncropped, head_height, form, outcome):
+    rules = profile(f"file.uncropped = {uncropped}\ngeometry.head_height = {{ min = 0.5 }}")
+    square = detection(size=(1024, 1024), eye_line=0.5, head_height=head_height)
+
+    assert finding("image_format", form(square), rules).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("uncropped", "is_crop", "format", "remedy"),
+    [("false", False, "PNG", "crop"), ("true", True, "PNG", "resend"), ("true", True, "RAW", "")],
+)
+def test_a_crop_mends_nothing_where_the_photos_own_file_is_wanted(uncropped, is_crop, format, remedy):
+    rules = profile(f"file = {{ uncropped = {uncropped}, width = {{ min = 900 }} }}")
+    seen = replace(detection(format=format), frame=Frame(780, 1000, is_crop=is_crop))
+
+    assert finding("image_format", seen, rules).remedy == remedy
+
+
+@pytest.mark.parametrize(("byte_count", "outcome"), [(117_000, "pass"), (116_999, "fail")])
+def test_the_compression_ratio_counts_three_bytes_a_pixel(byte_count, outcome):
+    rules = profile("file.compression_ratio = { max = 20 }")
+
+    assert finding("image_format", detection(byte_count=byte_count), rules).outcome == outcome

@@ -6,11 +6,12 @@ from importlib.metadata import version
 import pytest
 from msgspec import structs
 
+from passframe.common.crop_plan import plan_crop
 from passframe.common.detection import Detection
 from passframe.common.profile import CHECK_NAMES
 from passframe.common.report import Outcome
-from passframe.services.analyzer import blind_spots, core
-from passframe.services.analyzer.advice import NEEDS_LANDMARKS
+from passframe.services.analyzer import blind_spots, core, readiness
+from passframe.services.analyzer.advice import NEEDS_LANDMARKS, Remedy
 from passframe.services.analyzer.check import Reading
 from passframe.services.analyzer.judge import Judge
 from passframe.services.analyzer.messages import report_from_proto, report_to_proto
@@ -27,7 +28,8 @@ def report_on(monkeypatch):
     def report(seen, lines="", lang="en", **angles):
         pose = replace(CHECKS["frontal_pose"], read=frontal_pose_of(angles or {"roll": 0}))
         names = ("single_face", "head_vertical_position", "head_width", "head_height")
-        monkeypatch.setattr(core, "CHECKS", {name: CHECKS[name] for name in names} | {pose.name: pose})
+        for module in (core, readiness):
+            monkeypatch.setattr(module, "CHECKS", {name: CHECKS[name] for name in names} | {pose.name: pose})
         return core.analyze(seen, profile(lines), lang)
 
     return report
@@ -37,6 +39,7 @@ def frontal_pose_of(angles):
     def frontal_pose(sitter, rules):
         return angles
 
+    frontal_pose.__module__ = CHECKS["frontal_pose"].read.__module__  # which names its group
     return frontal_pose
 
 
@@ -78,7 +81,8 @@ def test_a_report_without_findings_is_no_pass(report_on):
 def test_no_face_is_one_problem():
     seen = detection()
 
-    report = core.analyze(Detection(seen.source, seen.frame), profile())
+    made = core.analyze(Detection(seen.source, seen.frame), profile())
+    report = report_from_proto(report_to_proto(made, with_landmarks=True))
 
     assert tuple(finding.check for finding in report.findings) == CHECK_NAMES
     assert [(f.check, f.outcome, f.value, f.advice_code) for f in report.problems] == [
@@ -165,9 +169,7 @@ def order(*findings):
 
 
 def test_a_retake_comes_before_another_file_a_crop_and_what_was_not_assessed():
-    unseen = Judge(profile()).unassessed(
-        CHECKS["gaze"], replace(NEEDS_LANDMARKS, remedy=blind_spots.Remedy.RETAKE)
-    )
+    unseen = Judge(profile()).unassessed(CHECKS["gaze"], replace(NEEDS_LANDMARKS, remedy=Remedy.RETAKE))
     small, marked = fault("head_width", "width", -30), fault("ink_or_crease", "evidence")
     smile = fault("neutral_expression", "smile", 0)
 
@@ -206,4 +208,31 @@ def test_faults_that_cause_each_other_are_each_told_once(monkeypatch):
     assert sorted(order(hair, glare)) == ["hair_over_eyes", "lens_flash"]
     assert structs.replace(hair, outcome=Outcome.PASS).check not in order(
         structs.replace(hair, outcome=Outcome.PASS), glare
+    )
+
+
+@pytest.mark.parametrize(
+    ("face", "angles", "expected"),
+    [
+        ({}, {}, "as_is"),
+        ({"head_width": 0.45, "head_height": 0.54}, {}, "once_cropped"),
+        ({}, {"roll": 8}, "review"),
+        ({}, {"roll": Reading(90, advice=replace(NEEDS_LANDMARKS, remedy=Remedy.RESEND))}, "resend"),
+        ({}, {"roll": 30}, "retake"),
+    ],
+)
+@pytest.mark.parametrize("cropped", [False, True])
+def test_readiness_is_the_same_in_either_frame(report_on, face, angles, expected, cropped):
+    seen = detection(**face)
+    frame = plan_crop(seen.face, seen.source, profile()) if cropped else seen.frame
+
+    assert report_on(replace(seen, frame=frame), **angles).readiness == expected
+
+
+def test_a_page_with_a_print_on_it_is_never_ready_as_it_is(report_on):
+    seen = detection()
+
+    assert (
+        report_on(replace(seen, source=replace(seen.source, scanned_print=seen.frame))).readiness
+        == "once_cropped"
     )

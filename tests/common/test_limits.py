@@ -247,3 +247,44 @@ def test_a_profile_is_given_by_name_by_path_or_as_itself(tmp_path, monkeypatch):
     assert [load_profile(path).background for path in ("./uk", "own.toml", tmp_path / "uk")] == ["white"] * 3
     with pytest.raises(BadInputError, match=r"gone\.toml"):
         load_profile("gone.toml")
+
+
+CROP = "crop = {{ width = {}, height = 400, eye_line = {}, print_mm = [{}, {}] }}"
+
+
+@pytest.mark.parametrize(
+    ("line", "taken", "refused"),
+    [
+        (CROP.format("%s", 0.4, 35, 45), (64, 6000), (63, 6001)),
+        (CROP.format(300, "%s", 35, 45), (0.1, 0.95), (0.09, 0.96)),
+        (CROP.format(300, 0.4, "%s", 45), (10, 100), (9.9, 100.1)),
+        (CROP.format(300, 0.4, 35, "%s"), (10, 100), (9.9, 100.1)),
+        ("pose.yaw = %s", (0.1, 45), (0, 45.1)),
+        ("version = %s", (0, 2**31 - 1), (-1, 2**31)),
+        ('name = "%s"', ("a", "a" * 64), ("", "a" * 65)),
+    ],
+)
+def test_a_key_takes_its_whole_range_and_no_more(line, taken, refused):
+    assert all(profile(line % value) for value in taken)
+    for value in refused:
+        with pytest.raises(BadInputError):
+            profile(line % value)
+
+
+def test_an_angle_is_allowed_either_way():
+    assert profile("pose.yaw = 7").rule("frontal_pose", "yaw").limit == Limit(-7, 7)
+
+
+@pytest.mark.parametrize(("usual", "without_landmarks"), [(0, 9), (9, 0)])
+def test_a_limit_must_be_passable_with_either_engine(monkeypatch, usual, without_landmarks):
+    line = Default(
+        min=usual, without_landmarks=Bounds(min=without_landmarks), range=(0, 1), unit="", about="", source=""
+    )
+    monkeypatch.setitem(DEFAULTS["gaze"], "angle", line)
+
+    with pytest.raises(BadInputError, match="no photo could pass"):
+        parse_profile('extends = "icao"\nlimits.gaze.angle.band = 0')
+
+
+def test_only_a_profile_with_an_upper_age_is_a_childs():
+    assert [profile(line).for_children for line in ("", "ages = { max = 5 }")] == [False, True]
