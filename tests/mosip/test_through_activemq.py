@@ -8,8 +8,9 @@ import pytest
 
 import passframe
 from examples import mosip_demo
-from examples.peers.mosip import request
+from examples.peers.mosip import CLIENT, request
 from tests.mosip import toolkit
+from tests.mosip.backlog import backlog
 from tests.mosip.support import Site, cbeff_of, face, identify, is_healthy, outcome_of
 from tests.servers import Served, eventually
 
@@ -118,6 +119,26 @@ def test_a_message_that_is_no_request_is_answered_and_stops_nothing(site):
     assert site.outcome(request("ping")) == "ok"
 
 
+def test_a_request_that_comes_again_gets_the_same_answer(site):
+    insert, delete = site.insert("A", uses=2), request("delete", referenceId="A")
+
+    assert [site.outcome(insert) for _ in range(3)] == ["ok"] * 3  # the third finds its address used up
+    assert [site.outcome(delete) for _ in range(2)] == ["ok"] * 2
+
+
+def test_the_journal_says_who_asked_and_logs_and_metrics_hold_no_id_or_secret(site, gallery):
+    insert = site.insert("reference-77")
+    site.outcome(insert)
+    site.outcome(site.insert("reference-77", uses=0))
+
+    assert next(gallery.history("reference-77")).actor.endswith(f"for MOSIP insert {insert['requestId']}")
+    assert site.served.metric("mosip", "passframe_requests_total", method="insert", code="OK") >= 1
+    assert site.served.metric("mosip", "passframe_requests_total", method="insert", code="URL_EXPIRED") >= 1
+    public = "".join(site.served.lines) + site.served.metrics_text("mosip")
+    for private in ("reference-77", CLIENT["secretKey"], site.share.token, "/v1/datashare"):
+        assert private not in public
+
+
 def test_the_demo_finds_the_second_registration(site, capsys):
     mosip_demo.register(site.queues, site.share)
 
@@ -147,3 +168,34 @@ def test_the_broker_under_tls_must_be_trusted(own_site, broker, tls):
         assert not is_healthy(distrustful)
     with own_site.adapter(f"--mosip-broker={broker.tls_url}", f"--mosip-ca={tls.ca}"):
         assert outcome_of(own_site.queues.receive()) == "ok"
+
+
+def test_killing_the_adapter_and_the_broker_loses_none_of_500_requests(own_site, broker, gallery):
+    """It comes last, since it cuts every connection to the broker."""
+    pairs, enrolled = backlog(own_site, 500)
+    for message, _ in pairs:
+        own_site.queues.send(message)
+
+    def has_answered(adapter, count):
+        return lambda: adapter.metric("mosip", "passframe_requests_total") >= count
+
+    with own_site.adapter() as first:
+        eventually(has_answered(first, 100), 300)
+        first.process.kill()
+    with own_site.adapter() as second:
+        eventually(has_answered(second, 100), 300)
+        broker.kill()
+        assert not has_answered(second, 400)()
+        eventually(lambda: not is_healthy(second))
+        broker.start()
+        own_site.connect()
+        own_site.queues.listen()
+        expected = {message["requestId"]: outcome for message, outcome in pairs}
+        unanswered = set(expected)
+        while unanswered:
+            answer = own_site.queues.receive()
+            assert outcome_of(answer) == expected[answer["requestId"]]
+            unanswered.discard(answer["requestId"])
+        assert len(second.logged("mosip_broker_connected")) == 2
+
+    assert set(gallery.ids()) == set(enrolled)

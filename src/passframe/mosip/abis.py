@@ -86,15 +86,20 @@ class Abis:
         await asyncio.to_thread(self._threads.shutdown, cancel_futures=True)
 
     async def _insert(self, request: Request) -> dict[str, Any]:
-        face = await self._face_at(request.url)
-        enrolment = await self._ask(request, lambda gallery: gallery.enroll(face, request.reference_id))
-        if enrolment.status is Status.UNCHANGED:
-            raise RequestError(FailureReason.ID_IN_USE)
+        try:
+            face = await self._face_at(request.url)
+            enrolment = await self._ask(request, lambda gallery: gallery.enroll(face, request.reference_id))
+            if enrolment.status is Status.UNCHANGED:
+                raise RequestError(FailureReason.ID_IN_USE)
+        except (RequestError, errors.ConflictError):
+            # A first delivery may have enrolled the face, and used up its address.
+            if not await self._was_done(request):
+                raise
         return {}
 
     async def _delete(self, request: Request) -> dict[str, Any]:
         deletion = await self._ask(request, lambda gallery: gallery.delete(request.reference_id))
-        if deletion.missing:
+        if deletion.missing and not await self._was_done(request):
             raise RequestError(FailureReason.ID_UNKNOWN)
         return {}
 
@@ -122,6 +127,12 @@ class Abis:
         """It does not wait out an outage: it reports one."""
         await self._call(request, Gallery.stats)
         return {}
+
+    async def _was_done(self, request: Request) -> bool:
+        """Whether the gallery's journal shows that this very request changed the id."""
+        history = await self._ask(request, lambda gallery: list(gallery.history(request.reference_id)))
+        changes = (entry for entry in history if entry.action in ("enroll", "delete"))
+        return any(entry.actor.endswith(_note(request)) for entry in changes)
 
     async def _face_at(self, url: str) -> bytes:
         shared = await self._through_outages(lambda: self._share.fetch(url))
