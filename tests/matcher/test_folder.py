@@ -13,6 +13,8 @@ from pathlib import Path
 import lmdb
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from passframe.common.errors import PassframeError, SetupError
 from passframe.services.matcher.stores import copy_store, open_store
@@ -20,6 +22,7 @@ from passframe.services.matcher.stores.checking import check_gallery
 from passframe.services.matcher.stores.folder import search, tag_index
 from passframe.services.matcher.stores.journal import Event
 from passframe.services.matcher.stores.pseudonyms import Pseudonyms
+from passframe.services.matcher.stores.store import id_pages
 from tests.matcher.records import (
     ENCODER,
     OTHER_ENCODER,
@@ -35,6 +38,7 @@ from tests.matcher.records import (
     other_templates,
     record,
     remove,
+    whole_journal,
 )
 from tests.support import lacking
 
@@ -238,6 +242,36 @@ def test_a_gallery_that_grows_large_is_searched_exactly_through_a_rotation(tmp_p
             brute_force(records[:size], probe, 7) for probe in probes
         ]
     assert store._search._index.scan._leading == 8
+
+
+@settings(max_examples=15)
+@given(st.lists(st.tuples(st.sampled_from("abcdefg"), st.integers(0, 2)), max_size=25), st.integers(1, 4))
+def test_pages_and_counts_follow_any_run_of_added_and_removed_photos(tmp_path_factory, toggles, size):
+    store, held = open_store(tmp_path_factory.mktemp("gallery"), ENCODER), set()
+    for photo in toggles:
+        if photo in held:
+            commit(store, remove_photos=[(photo[0], record(*photo).digest)])
+        else:
+            add(store, record(*photo))
+        held ^= {photo}
+
+    listed = [person for page in id_pages(lambda token, _: store.page(token, size)) for person in page]
+    assert sorted(listed) == sorted({person for person, _ in held})
+    assert (store.count_people(), store.count_photos()) == (len(listed), len(held))
+
+
+def test_checks_and_backups_amid_deletions_find_no_damage_and_agree_with_their_journals(folder, tmp_path):
+    store = open_store(folder)
+
+    with ThreadPoolExecutor() as pool:
+        deleting = pool.submit(lambda: [remove(store, person) for person in PEOPLE[:-40:-1]])
+        for turn in range(3):
+            assert check_gallery(folder).damage == ()
+            list(copy_store(store, tmp_path / str(turn)))
+            copy = open_store(tmp_path / str(turn))
+            deletions = sum(len(entry.people) == 1 for entry in whole_journal(copy))
+            assert copy.page("", 1000)[0] == PEOPLE[: 600 - deletions]
+        deleting.result()
 
 
 @pytest.mark.parametrize("warm", [False, True])

@@ -11,7 +11,6 @@ import msgspec
 from passframe.common.arrays import Floats
 from passframe.common.errors import UnavailableError
 from passframe.services.matcher.distance import Neighbour
-from passframe.services.matcher.stores.errors import damaged as damaged
 from passframe.services.matcher.stores.journal import Entry, Event
 from passframe.services.matcher.stores.pseudonyms import Pseudonyms, Removal
 
@@ -77,7 +76,6 @@ class Change:
     cases: list[Case] = field(default_factory=list)  # each replaces the case of its id
     remove_cases: list[str] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
-    new: set[str] = field(default_factory=set)
 
 
 Plan: TypeAlias = Callable[[], Change]
@@ -91,7 +89,6 @@ class Store(Protocol):
     format_version: int
     erases: bool  # whether removed bytes have left the disk when `update` returns
     writable: bool
-    serialises_writes: bool
     pseudonyms: Pseudonyms
 
     def encoder(self) -> EncoderId: ...

@@ -40,7 +40,6 @@ class FolderStore:
     kind = "lmdb"
     format_version = FORMAT_VERSION
     erases = True
-    serialises_writes = True
 
     def __init__(self, contents: Contents, key: bytes) -> None:
         self.writable, self.pseudonyms = contents.writable, Pseudonyms(key)

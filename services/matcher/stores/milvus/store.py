@@ -39,7 +39,6 @@ class MilvusStore:
     kind = "milvus"
     format_version = FORMAT_VERSION
     erases = False
-    serialises_writes = True
     writable = True
 
     def __init__(self, connection: Connection, description: Description, pseudonyms: Pseudonyms) -> None:
