@@ -22,6 +22,7 @@ from passframe.common.processes import prepare_process
 prepare_process()  # one thread, before NumPy loads
 
 from benchmarks.strangers import PAPERS_GALLERY, chunks, fill, strangers  # noqa: E402
+from passframe.services.matcher.core import Matcher  # noqa: E402
 from passframe.services.matcher.encoders import Encoder, load_encoder  # noqa: E402
 from passframe.services.matcher.requests import Search  # noqa: E402
 from passframe.services.matcher.sample import Sample  # noqa: E402
@@ -31,6 +32,7 @@ from passframe.services.matcher.stores.store import KeptEncoder  # noqa: E402
 from training.datasets import samples  # noqa: E402
 
 TOP, BATCH = 10, 64
+_DUPLICATES_GALLERY, _DUPLICATES_SAMPLE = 100_000, 1024
 _OWN_SHARE = 0.6  # of a mated probe; the rest is a stranger's
 
 
@@ -51,6 +53,24 @@ def cold_identify(small: Path, large: Path, cpu_time: bool) -> dict[str, float]:
     clock = (lambda: sum(os.times()[2:4])) if cpu_time else time.perf_counter
     times = side_by_side({"cold_small_ms": identify(small), "cold_ms": identify(large)}, 3, clock)
     return times | {"cold_over_small": times["cold_ms"] / times["cold_small_ms"]}
+
+
+def duplicates(folder: Path, encoder: Encoder, clock: Callable[[], float]) -> dict[str, float]:
+    """Milliseconds for each photo of a sample, on one core. Faiss only finds the neighbours."""
+    import faiss
+
+    store, flat = open_store(folder), faiss.IndexFlatL2(encoder.dimension)
+    for _, templates in chunks(encoder, store.count_photos()):
+        flat.add(templates)
+    store.warm()
+    matcher, people = Matcher(store, None), store.page("", _DUPLICATES_SAMPLE)[0]
+    pages = [people[start : start + BATCH] for start in range(0, len(people), BATCH)]
+    jobs = {
+        "duplicates_ms": lambda _: [matcher.suspects(page, Search(), matches_only=False) for page in pages],
+        "faiss_all_pairs_ms": lambda _: flat.search(flat.reconstruct_n(0, len(people)), TOP),
+    }
+    times = {name: total / len(people) for name, total in side_by_side(jobs, 3, clock).items()}
+    return times | {"duplicates_speed_up": times["faiss_all_pairs_ms"] / times["duplicates_ms"]}
 
 
 def resident_bytes() -> int:
@@ -144,6 +164,8 @@ def main() -> None:
             figures = measure(folder, options.rows, encoder, clock)
             small = build(Path(scratch, "small"), PAPERS_GALLERY, encoder)
             figures |= cold_identify(small, folder, options.cpu_time)
+            medium = build(Path(scratch, "medium"), _DUPLICATES_GALLERY, encoder)
+            figures |= duplicates(medium, encoder, clock)
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
                 figures |= fresh.submit(time_to_ready, folder, clock).result()
         rounded = {name: round(value, 3) for name, value in figures.items()}

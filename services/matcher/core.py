@@ -169,13 +169,19 @@ class Matcher:
         self, search: Search, matches_only: bool, token: str, size: int
     ) -> tuple[list[Duplicate], str]:
         """For a page of people: their duplicates in the whole gallery, and the next token."""
-        searcher = self.searcher()
         people, token = self.page(token, size)
-        found = [
-            [pair for pair in pairs if pair.decision is Decision.MATCH or not matches_only]
-            for pairs in searcher.duplicates(self.store.records(people), search)
-        ]
-        return adjudication.file_duplicates(self.store, len(people), found), token
+        return self.file_duplicates(*self.suspects(people, search, matches_only)), token
+
+    def suspects(
+        self, people: Sequence[str], search: Search, matches_only: bool
+    ) -> tuple[int, list[list[Duplicate]]]:
+        """The slow part of `duplicates`. It writes nothing, and gives what `file_duplicates` takes."""
+        found = self.searcher().duplicates(self.store.records(people), search)
+        wanted = (Decision.MATCH,) if matches_only else tuple(Decision)
+        return len(people), [[pair for pair in pairs if pair.decision in wanted] for pairs in found]
+
+    def file_duplicates(self, searched: int, by_photo: list[list[Duplicate]]) -> list[Duplicate]:
+        return adjudication.file_duplicates(self.store, searched, by_photo)
 
     def get(self, person: str, faces: bool = True) -> Person:
         records = records_of(self.store, [person], faces)

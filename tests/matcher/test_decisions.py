@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from passframe import Gallery
 from passframe.common.errors import BadInputError, NotFoundError
 from passframe.services.matcher import neighbourhood
 from passframe.services.matcher.calibration import Calibration
@@ -91,6 +92,15 @@ def test_a_face_that_is_enrolled_many_times_is_still_found(tmp_path, copies, apa
 
     assert found.decision is not Decision.NO_MATCH
     assert found.candidates[0].id.startswith("copy")
+
+
+def test_workers_find_the_same_duplicates_as_one_process(tmp_path):
+    matcher_of(tmp_path, np.concatenate([PEOPLE[:140], retaken(PEOPLE[:10], seed=5)]))
+
+    in_workers = Gallery(tmp_path).duplicates(jobs=2)
+
+    assert ("p143", "p3") in {pair.ids for pair in in_workers}
+    assert in_workers == Gallery(tmp_path).duplicates()
 
 
 def test_duplicates_lists_more_than_a_thousand_matches_of_a_photo(tmp_path):

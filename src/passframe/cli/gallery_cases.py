@@ -19,16 +19,19 @@ _STATES = {"open": "open", "same": "same_person", "different": "different_people
 @click.command()
 @click.option("--matches-only", is_flag=True, help="Leave out the pairs that need review.")
 @gallery_options.rates
+@options.jobs
 @options.as_json
 @gallery_options.place
-def duplicates(matches_only: bool, rates: dict[str, Any], as_json: bool, place: Place) -> None:
+def duplicates(
+    matches_only: bool, rates: dict[str, Any], jobs: int | None, as_json: bool, place: Place
+) -> None:
     """List the pairs of ids that may be one person, nearest first, and open a case for each."""
     from passframe.cli.candidates import measures, print_notice
 
     gallery = place()
     stats = gallery.stats()
     with progress_bar(stats.people, "Comparing") as advance:
-        pairs = gallery.duplicates(matches_only=matches_only, progress=advance, **rates)
+        pairs = gallery.duplicates(matches_only=matches_only, jobs=jobs or 0, progress=advance, **rates)
     for pair in pairs:
         if as_json:
             print_json({"ids": pair.ids} | asdict(pair))

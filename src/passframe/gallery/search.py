@@ -1,12 +1,13 @@
 """`verify`, and `Gallery`'s methods that compare faces."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from passframe import wiring
 from passframe.common.errors import BadInputError, PassframeError
+from passframe.common.processes import core_count
 from passframe.common.remote import Remote
 from passframe.gallery.base import Face, GalleryBase, pages, read_face
 from passframe.services.matcher import comparing
@@ -20,8 +21,11 @@ from passframe.services.matcher.requests import (
     Search,
     attempt,
 )
-from passframe.services.matcher.results import Duplicate, Identification, Verification
+from passframe.services.matcher.results import Duplicate, Identification, Stats, Verification
 from passframe.services.matcher.sample import Sample, take_sample
+
+_FEWEST_FOR_WORKERS = 3000  # photos; fewer are compared in the few seconds that workers take to start
+_MOST_WORKER_VALUES = 3 * 10**8  # each worker holds the codes, which must fit its default limit of memory
 
 
 def verify(
@@ -130,6 +134,7 @@ class Searching(GalleryBase):
         false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE,
         review_rate: float = DEFAULT_REVIEW_RATE,
         matches_only: bool = False,
+        jobs: int | None = None,
         progress: Callable[[int], object] | None = None,
     ) -> list[Duplicate]:
         """Search for every enrolled photo, and open a case for each suspected pair that has none.
@@ -138,6 +143,7 @@ class Searching(GalleryBase):
             false_alarm_rate: For each photo's search, as in `identify`.
             review_rate: Likewise.
             matches_only: Leave out the pairs that need review.
+            jobs: Search in this many worker processes, or with 0 in as many as pay.
             progress: Called with the number of people that each step has done.
 
         Returns:
@@ -145,12 +151,25 @@ class Searching(GalleryBase):
         """
         search = Search(false_alarm_rate=false_alarm_rate, review_rate=review_rate)
         best: dict[tuple[str, str], Duplicate] = {}
-        for page in pages(partial(self._open().duplicates, search, matches_only, size=BATCH)):
+        for page in self._duplicate_pages(search, matches_only, jobs):
             for pair in page:  # a pair is found from both sides, and once for each photo
                 best[pair.ids] = min(pair, best.get(pair.ids, pair), key=_preference)
             if progress:
                 progress(BATCH)
         return sorted(best.values(), key=lambda pair: (pair.distance, pair.ids))
+
+    def _duplicate_pages(
+        self, search: Search, matches_only: bool, jobs: int | None
+    ) -> Iterator[Sequence[Duplicate]]:
+        matcher = self._open()
+        if jobs is None or not isinstance(matcher, Matcher) or not (jobs or _workers_pay(matcher.stats())):
+            yield from pages(partial(matcher.duplicates, search, matches_only, size=BATCH))
+            return
+        work = partial(Matcher.suspects, search=search, matches_only=matches_only)
+        for found in self._in_workers(work, pages(partial(matcher.page, size=BATCH)), jobs):
+            if isinstance(found, PassframeError):
+                raise found
+            yield matcher.file_duplicates(*found)
 
 
 def _search(
@@ -168,6 +187,14 @@ def _search(
 
 def _sample(matcher: Matcher, photo: Face) -> Sample:
     return matcher.sample(read_face(photo))
+
+
+def _workers_pay(stats: Stats) -> bool:
+    return (
+        core_count() > 1
+        and stats.photos >= _FEWEST_FOR_WORKERS
+        and stats.photos * stats.dimension <= _MOST_WORKER_VALUES
+    )
 
 
 def _preference(pair: Duplicate) -> tuple[bool, bool, float]:
