@@ -16,6 +16,8 @@ from tests.matcher.records import (
     FORMAT_1_RECORDS,
     add,
     brute_force,
+    case,
+    commit,
     comparable,
     everything,
     record,
@@ -26,7 +28,7 @@ from tests.matcher.writer import Model, change_for
 from tests.support import lacking
 
 try:
-    from passframe.services.matcher.stores.milvus import lease, photos, search
+    from passframe.services.matcher.stores.milvus import lease, photos, search, texts
     from passframe.services.matcher.stores.milvus.connection import Connection
     from passframe.services.matcher.stores.milvus.parameters import Parameters
 except SetupError:
@@ -184,6 +186,17 @@ def test_collections_that_a_restart_left_released_are_loaded_again(milvus):
 
     assert store.nearest(ENCODER.id, ann.template[None], 1) == [brute_force([ann], ann.template, 1)]
     assert store.count_people() == 1
+
+
+def test_long_lists_of_cases_and_of_people_come_in_several_calls(milvus, monkeypatch):
+    monkeypatch.setattr(texts, "_RANGE_AT_ONCE", 3)
+    monkeypatch.setattr(texts, "_PREFIXES_AT_ONCE", 4)
+    store, people = open_store(milvus(), ENCODER), [f"p{number}" for number in range(10)]
+    cases = [case(store, person, "all", rank=rank) for rank, person in enumerate(people)]
+    commit(store, cases=cases)
+
+    assert store.case_ids() == store.case_ids(people=["all"]) == [each.id for each in cases]
+    assert store.case_ids(people=people[1:]) == [each.id for each in cases[1:]]
 
 
 def test_many_probes_are_split_so_that_no_answer_is_too_large(milvus, monkeypatch):

@@ -20,12 +20,11 @@ _KEY = "key"
 
 
 class _Listed(msgspec.Struct, array_like=True, frozen=True, order=True):
-    """What finds and orders a case without reading it."""
+    """What orders a case without reading it."""
 
     rank: float
     id: str
     is_open: bool
-    people: tuple[str, ...]  # pseudonyms
 
 
 @dataclass
@@ -52,17 +51,19 @@ class Edits:
         self.puts |= {f"tombstone-{value:016x}": "" for value in tombstones}
 
     def change_cases(self, written: Iterable[Case], removed: Iterable[Case], pseudonyms: Pseudonyms) -> None:
-        self.deletes += [f"{kind}-{case.id}" for case in removed for kind in ("queue", "case", "face")]
+        self.deletes += [
+            f"{kind}-{case.id}" for case in removed for kind in ("case", "face", *_lists_of(case, pseudonyms))
+        ]
         for case in written:
             text = msgspec.json.encode(msgspec.structs.replace(case, portrait=b"")).decode()
             if len(text.encode()) > MAX_TEXT:
                 raise BadInputError(
                     "CASE_TOO_LARGE", "The case is more than Milvus can hold.", "Shorten its note."
                 )
-            listed = _Listed(case.rank, case.id, case.is_open, tuple(map(pseudonyms.person, case.people)))
+            listed = msgspec.json.encode(_Listed(case.rank, case.id, case.is_open)).decode()
             self.puts[f"face-{case.id}"] = as_text(case.portrait)
             self.puts[f"case-{case.id}"] = text
-            self.puts[f"queue-{case.id}"] = msgspec.json.encode(listed).decode()
+            self.puts |= {f"{name}-{case.id}": listed for name in _lists_of(case, pseudonyms)}
 
 
 class Ledger(Texts):
@@ -99,9 +100,9 @@ class Ledger(Texts):
         return [int(_last_part(key), 16) for key in keys]
 
     def case_ids(self, is_open: bool | None, pseudonyms: set[str] | None) -> list[str]:
-        queue = sorted(msgspec.json.decode(text, type=_Listed) for text in self.under("queue").values())
-        chosen = (case for case in queue if is_open in (None, case.is_open))
-        return [case.id for case in chosen if pseudonyms is None or pseudonyms.intersection(case.people)]
+        lists = ["queue"] if pseudonyms is None else [f"party-{pseudonym}" for pseudonym in pseudonyms]
+        found = {msgspec.json.decode(text, type=_Listed) for text in self.under(*lists).values()}
+        return [case.id for case in sorted(found) if is_open in (None, case.is_open)]
 
     def cases(self, ids: Sequence[str], portraits: bool) -> list[Case]:
         kinds = ("case", "face") if portraits else ("case",)
@@ -135,6 +136,11 @@ class Ledger(Texts):
         if len(lines := self.get(keys)) < len(keys):
             raise damaged("journal")
         return [journal.entry_in(lines[key].encode()) for key in keys]
+
+
+def _lists_of(case: Case, pseudonyms: Pseudonyms) -> list[str]:
+    """The queue, and each of its people's own lists."""
+    return ["queue", *(f"party-{pseudonyms.person(person)}" for person in case.people)]
 
 
 def _last_part(key: str) -> str:

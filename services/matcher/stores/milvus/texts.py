@@ -7,6 +7,7 @@ from passframe.services.matcher.stores.milvus.connection import MAX_TEXT, Connec
 
 _KEYS_AT_ONCE = 400  # of the largest texts, well under Milvus's 100 MiB for an answer
 _RANGE_AT_ONCE = 1500  # likewise, just under
+_PREFIXES_AT_ONCE = 32
 
 
 class Texts:
@@ -33,25 +34,21 @@ class Texts:
             found |= self._where(f"key in {json.dumps(wanted[start : start + _KEYS_AT_ONCE])}")
         return found
 
-    def under(self, prefix: str) -> dict[str, str]:
-        """Those whose keys are the prefix, a hyphen and more."""
-        return self.between(f"{prefix}-", f"{prefix}.")
+    def under(self, *prefixes: str) -> dict[str, str]:
+        """Those whose keys are one of the prefixes, a hyphen and more."""
+        found: dict[str, str] = {}
+        for start in range(0, len(prefixes), _PREFIXES_AT_ONCE):
+            found |= self._all_where(" or ".join(map(_under, prefixes[start : start + _PREFIXES_AT_ONCE])))
+        return found
 
     def between(self, after: str, before: str) -> dict[str, str]:
-        """In the order of their keys. With `iterator`, Milvus gives the least ones."""
-        found: dict[str, str] = {}
-        while True:
-            page = self._where(_between(after, before), limit=_RANGE_AT_ONCE, iterator="True")
-            found |= page
-            if len(page) < _RANGE_AT_ONCE:
-                return found
-            after = max(page)
+        return self._all_where(_between(after, before))
 
     def first_under(self, prefix: str, count: int) -> dict[str, str]:
-        return self._where(_between(f"{prefix}-", f"{prefix}."), limit=count, iterator="True")
+        return self._where(_under(prefix), limit=count, iterator="True")
 
     def count_under(self, prefix: str) -> int:
-        return self._connection.count(self.name, _between(f"{prefix}-", f"{prefix}."))
+        return self._connection.count(self.name, _under(prefix))
 
     def put(self, texts: Mapping[str, str]) -> None:
         rows = [{"key": key, "piece": text, "unused": [0.0, 0.0]} for key, text in texts.items()]
@@ -60,10 +57,24 @@ class Texts:
     def delete(self, keys: Iterable[str]) -> None:
         self._connection.delete(self.name, list(keys))
 
+    def _all_where(self, condition: str) -> dict[str, str]:
+        """In the order of their keys. With `iterator`, Milvus gives the least ones."""
+        found, rest = dict[str, str](), condition
+        while True:
+            page = self._where(rest, limit=_RANGE_AT_ONCE, iterator="True")
+            found |= page
+            if len(page) < _RANGE_AT_ONCE:
+                return found
+            rest = f'({condition}) and key > "{max(page)}"'
+
     def _where(self, condition: str, **options: object) -> dict[str, str]:
         rows = self._connection.query(self.name, condition, ["key", "piece"], **options)
         return dict(sorted((row["key"], row["piece"]) for row in rows))
 
 
+def _under(prefix: str) -> str:
+    return _between(f"{prefix}-", f"{prefix}.")  # a full stop comes next after a hyphen
+
+
 def _between(after: str, before: str) -> str:
-    return f'key > "{after}" and key < "{before}"'
+    return f'(key > "{after}" and key < "{before}")'
