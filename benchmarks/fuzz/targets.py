@@ -34,6 +34,7 @@ from passframe.common.view import View
 from passframe.mosip import messages
 from passframe.v1 import face_pb2
 from passframe.web.ask import Options
+from passframe.web.forms import read_form
 from passframe.web.words import language_of
 
 
@@ -120,14 +121,24 @@ def _read_detection(content: bytes) -> None:
 
 
 def _read_query(content: bytes) -> None:
-    Options.of(Request({"type": "http", "query_string": content}))
+    Options.of(Request({"type": "http", "query_string": content}).query_params.multi_items())
+
+
+def _forms() -> Iterator[bytes]:
+    part = b'--edge\r\nContent-Disposition: form-data; name="%b"%b\r\n\r\n%b\r\n'
+    photo = part % (b"photo", b'; filename="a.jpg"\r\nContent-Transfer-Encoding: base64', b"AAAA")
+    yield part % (b"top", b"", b"5") + photo + b"--edge--\r\n"
+
+
+def _read_form(content: bytes) -> None:
+    Options.of(read_form("multipart/form-data; boundary=edge", content).fields)
 
 
 def _read_headers(content: bytes) -> None:
     headers = [line.partition(b": ")[::2] for line in content.split(b"\n")]
     request = Request({"type": "http", "headers": headers, "query_string": b""})
     Call.of(request.headers, "")
-    language_of(request)
+    language_of(request, None)
     for access in (Access(), Access(mesh_auth=True)):
         access.identify(request.headers)
 
@@ -190,6 +201,7 @@ TARGETS = {
     ),
     "mosip": Target(_mosip_requests, _read_mosip_request),
     "queries": Target(_texts("profile=uk&crop=true&eyes=1,2,30,4&top=5&lang=fr&format=dg2"), _read_query),
+    "forms": Target(_forms, _read_form),
     "headers": Target(
         _texts(
             "authorization: Bearer 0123456789abcdef\naccept-language: fr-CA;q=0.8, en;q=0.5\n"

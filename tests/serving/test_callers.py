@@ -1,8 +1,10 @@
 """Who a service takes its caller to be, and how a server with no tokens file keeps strangers out."""
 
 import json
+import ssl
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
@@ -16,8 +18,10 @@ from passframe.common.errors import BadInputError, SetupError, UnauthenticatedEr
 from passframe.common.serving.access import Access
 from passframe.common.serving.owner_token import owner_token
 from passframe.common.serving.tokens import Tokens
+from passframe.services.matcher.servicer import MatcherServicer
 from passframe.v1.matcher_pb2 import DeleteRequest, ListRequest
 from passframe.v1.matcher_pb2_grpc import MatcherServiceStub
+from tests.certificates import issue
 from tests.servers import Served
 from tests.support import encoded, hopper
 from tests.web.support import ask
@@ -148,3 +152,24 @@ def test_a_page_that_runs_apart_lends_the_token_only_to_its_own_link(default):
         assert ask(page, "GET", "/api/gallery").status == 200
         for headers in ({}, BEARER):
             assert ask(page, "GET", "/api/gallery", headers=headers, as_owner=False).status == 401
+
+
+def test_every_call_on_the_gallery_needs_a_role():
+    # Verify compares two photos, and asks for a role itself when it is given an id.
+    assert set(MatcherServicer.descriptor.methods_by_name) - set(MatcherServicer.roles) == {"Verify"}
+
+
+def test_the_journal_names_a_certificate_the_same_through_the_page_as_over_grpc(tmp_path):
+    tls = issue(tmp_path / "tls", common_name="Desk 4")
+    browser = ssl.create_default_context(cafile=tls.ca)
+    browser.load_cert_chain(tls.cert, tls.key)
+    secured = "--tls-cert", tls.cert, "--tls-key", tls.key, "--tls-client-ca", tls.ca
+    with Served("--workers=1", "--encoder=eigenface", "--gallery", tmp_path / "gallery", *secured) as served:
+        remote = Remote(served.address["matcher"], None, tls.ca, tls.cert, tls.key)
+        Gallery(matcher=remote).enroll(PHOTO, "grace")
+        Gallery(matcher=replace(remote, on_behalf_of="Zoë")).get("grace")
+        for note in ({}, {"passframe-on-behalf-of": quote("Zoë")}):
+            ask(served, "GET", "/api/person", headers={"passframe-id": "grace"} | note, tls=browser)
+
+    actors = [entry.actor for entry in Gallery(tmp_path / "gallery").history("grace")]
+    assert actors[:4] == ["certificate:Desk 4", "certificate:Desk 4 for Zoë"] * 2

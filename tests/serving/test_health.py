@@ -1,6 +1,7 @@
 """Health says whether calls would work, over gRPC and on the metrics port."""
 
 import asyncio
+import shutil
 import urllib.error
 import urllib.request
 from contextlib import suppress
@@ -10,6 +11,7 @@ import grpc
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
+from passframe import Gallery
 from passframe.common.errors import UnavailableError
 from passframe.common.serving import server as server_module
 from passframe.common.serving.access import Access
@@ -18,7 +20,9 @@ from passframe.common.serving.servicer import Servicer
 from passframe.common.serving.workers import Workers
 from passframe.common.workers.limits import Limits
 from passframe.v1 import detector_pb2
-from tests.servers import eventually
+from tests.models import FOLDER as MODELS
+from tests.servers import Served, eventually
+from tests.support import encoded, hopper
 from tests.workers import jobs
 
 
@@ -113,3 +117,28 @@ def test_a_service_whose_store_fails_or_hangs_is_alive_but_not_serving_until_it_
             await server.stop(0)
 
     asyncio.run(scenario())
+
+
+def test_a_matcher_says_when_its_gallery_needs_a_model_that_it_lacks_or_was_restored(tmp_path):
+    folder, models = tmp_path / "gallery", tmp_path / "models"
+    shutil.copytree(MODELS, models, ignore=shutil.ignore_patterns("*resnet*"))
+    Gallery(folder, encoder="eigenface").enroll(encoded(hopper()), "grace")
+    with Served("matcher", "--workers=1", "--gallery", folder, "--model-dir", models) as served:
+
+        def wait_for(status):
+            eventually(lambda: status_of(served.metrics_address["matcher"]) == status, 120)
+
+        Gallery(folder).reencode("resnet")
+        wait_for(503)
+        shutil.copytree(MODELS, models, dirs_exist_ok=True)
+        wait_for(200)
+
+        Gallery(folder).backup(tmp_path / "backup")
+        folder.rename(tmp_path / "broken")
+        Gallery(folder).restore(tmp_path / "backup")
+        wait_for(503)
+
+    assert [entry["reason"] for entry in served.logged("not_serving")] == [
+        "MODELS_UNAVAILABLE",
+        "GALLERY_MOVED",
+    ]

@@ -31,7 +31,9 @@ def test_a_batch_refuses_them_and_reads_the_rest_even_from_a_pipe(tmp_path):
     assert read["face"]
 
 
-@pytest.mark.parametrize("words", [["inspect"], ["export", "--format=dg2", "-o", "out"]])
+@pytest.mark.parametrize(
+    "words", [["inspect"], ["export", "--format=dg2", "-o", "out"], ["verify", "large.pdf"]]
+)
 def test_a_command_for_one_photo_is_limited_too(tmp_path, words):
     (tmp_path / "large.pdf").write_bytes(much_memory())
 
