@@ -16,6 +16,7 @@ from passframe.common.rules import DEFAULTS
 
 DEFAULT_PROFILE = "icao"
 _UNBOUNDED = {"min": -math.inf, "max": math.inf}
+_NO_BREAK_SPACE = "\xa0"  # text copied from a web page has it for a space, and nobody can see why it fails
 _FOLDER = Path(__file__).parent / "data" / "profiles"
 
 
@@ -68,7 +69,7 @@ def load_profile(profile: str | Path | Profile) -> Profile:
 def parse_profile(text: str, name: str = "custom", origin: str = "in the request") -> Profile:
     """Read a profile's TOML. `name` serves where the text gives none."""
     try:
-        return msgspec.convert(_fields(text, name), Profile)
+        return msgspec.convert(_fields(text.replace(_NO_BREAK_SPACE, " "), name), Profile, strict=False)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:
         raise _bad(origin, error) from error
 
@@ -96,6 +97,8 @@ def _fields(text: str, name: str) -> dict[str, Any]:
         inherited = _fields(_text(parent), parent)
     if "crop" in own:  # its keys only make sense together, so that table is replaced whole
         inherited.pop("crop", None)
+    if "file" in own:  # an office's own limits on a file are for its crop, unless it says otherwise
+        inherited.get("file", {}).pop("uncropped", None)
     fields: dict[str, Any] = _merged(inherited, own)
     _settle_keyed_limits(fields)
     return fields

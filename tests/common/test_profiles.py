@@ -66,3 +66,21 @@ def test_a_childs_profile_waives_what_the_rules_waive():
     }
 
     assert waived == {"gaze", "neutral_expression", "mouth_closed", "eyes_open"}
+
+
+def test_no_break_spaces_and_quoted_numbers_mean_what_they_show():
+    typed = parse_profile('extends =\xa0"uk"\nversion = "3"\n[pose]\nyaw = "7.5"')
+
+    assert typed == parse_profile('extends = "uk"\nversion = 3\n[pose]\nyaw = 7.5')
+
+
+@pytest.mark.parametrize(
+    ("lines", "uncropped"),
+    [
+        ("", True),
+        ("file.bytes.max = 100_000", False),
+        ("file = { bytes.max = 100_000, uncropped = true }", True),
+    ],
+)
+def test_an_offices_own_file_rules_are_for_its_crop(lines, uncropped):
+    assert parse_profile(f'extends = "uk"\n{lines}').file.uncropped is uncropped
