@@ -24,3 +24,9 @@ def test_sound_inputs_are_accepted_and_mutated_ones_accepted_or_refused(worker, 
 
     assert REFUSED in found
     assert found <= {ACCEPTED, REFUSED}
+
+
+def test_the_fuzzer_would_notice_a_crash(worker):
+    [outcome] = outcomes(worker, "profiles", [None])
+
+    assert outcome.startswith("AttributeError at ")
