@@ -15,23 +15,24 @@ from passframe.common.output_files import make_folder, write_whole
 from passframe.common.serving.addresses import dialled_address
 from passframe.common.serving.logs import log
 
+_NO_FILE = (OSError, ValueError, RuntimeError)  # the last, for a user who has no home folder
+
 
 @contextmanager
 def published(token: str | None, address: str) -> Iterator[Path | None]:
     """Keep the token for the owner's clients while the block runs. Gives the file, if there is one."""
-    file = _file_for(address)
-    _remove(file)  # a killed server leaves its own behind
+    _remove(address)  # a killed server leaves its own behind
     try:
-        yield file if token and _write(token, file) else None
+        yield _write(token, address) if token else None
     finally:
-        _remove(file)
+        _remove(address)
 
 
 def owner_token(address: str) -> str | None:
     """The token of this user's own server at that address, if there is such a server."""
     try:
         return _file_for(address).read_text().strip()
-    except (OSError, ValueError):
+    except _NO_FILE:
         return None
 
 
@@ -40,17 +41,18 @@ def _file_for(address: str) -> Path:
     return user_state_path("passframe") / "tokens" / name
 
 
-def _write(token: str, file: Path) -> bool:
+def _write(token: str, address: str) -> Path | None:
     try:
+        file = _file_for(address)
         make_folder(file.parent)
         write_whole(file, f"{token}\n".encode())
-    except OSError as error:
+    except _NO_FILE as error:
         remedy = "Give --tokens-file, or set XDG_STATE_HOME to a folder that can be written."
-        log("token_not_saved", logging.WARNING, cause=error.strerror, remedy=remedy)
-        return False
-    return True
+        log("token_not_saved", logging.WARNING, cause=str(error), remedy=remedy)
+        return None
+    return file
 
 
-def _remove(file: Path) -> None:
-    with suppress(OSError):
-        file.unlink()
+def _remove(address: str) -> None:
+    with suppress(*_NO_FILE):
+        _file_for(address).unlink()

@@ -1,6 +1,7 @@
 """Who a service takes its caller to be, and how a server with no tokens file keeps strangers out."""
 
 import json
+import pwd
 import ssl
 import subprocess
 import sys
@@ -16,7 +17,7 @@ from passframe import Gallery, Remote
 from passframe.common.caller import Role
 from passframe.common.errors import BadInputError, SetupError, UnauthenticatedError
 from passframe.common.serving.access import Access
-from passframe.common.serving.owner_token import owner_token
+from passframe.common.serving.owner_token import owner_token, published
 from passframe.common.serving.tokens import Tokens
 from passframe.services.matcher.servicer import MatcherServicer
 from passframe.v1.matcher_pb2 import DeleteRequest, ListRequest
@@ -145,6 +146,20 @@ def test_another_user_does_not_find_it(default, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
     with pytest.raises(UnauthenticatedError):
         Gallery(matcher=default.address["matcher"]).stats()
+
+
+def test_the_token_lasts_as_long_as_its_server_and_a_user_needs_no_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    with published(TOKEN, "127.0.0.1:1"):
+        assert owner_token("localhost:1") == TOKEN
+    assert owner_token("localhost:1") is None
+
+    monkeypatch.delenv("XDG_STATE_HOME")
+    monkeypatch.delenv("HOME")
+    monkeypatch.setattr(pwd, "getpwuid", {}.__getitem__)
+    monkeypatch.chdir(tmp_path)
+    with published(None, "127.0.0.1:1"):
+        assert owner_token("127.0.0.1:1") is None
 
 
 def test_a_page_that_runs_apart_lends_the_token_only_to_its_own_link(default):
