@@ -112,16 +112,14 @@ def test_ids_with_one_tag_stay_apart(tmp_path, monkeypatch):
     assert list(store.ids_of([store.pseudonyms.person("p5")]).values()) == ["p5"]
 
 
-def test_no_gallery_is_made_among_other_files(tmp_path):
-    (tmp_path / "holiday.jpg").write_bytes(b"mine")
+@pytest.mark.parametrize("name", ["holiday.jpg", "cases.bin"])
+def test_no_gallery_is_made_among_other_files(tmp_path, name):
+    (tmp_path / name).write_bytes(b"mine")
     tmp_path.chmod(0o755)
 
-    with pytest.raises(SetupError, match=r"holiday\.jpg"):
+    with pytest.raises(SetupError, match=name):
         open_store(tmp_path, ENCODER)
-    assert ([path.name for path in tmp_path.iterdir()], stat.S_IMODE(tmp_path.stat().st_mode)) == (
-        ["holiday.jpg"],
-        0o755,
-    )
+    assert (bytes_in(tmp_path), stat.S_IMODE(tmp_path.stat().st_mode)) == ({name: b"mine"}, 0o755)
 
 
 def test_a_new_volume_becomes_the_owners_alone(tmp_path):

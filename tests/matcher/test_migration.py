@@ -10,6 +10,7 @@ from passframe.common.errors import SetupError
 from passframe.services.matcher.portrait import Portrait
 from passframe.services.matcher.stores import copy_store, open_store
 from passframe.services.matcher.stores.checking import check_gallery
+from passframe.services.matcher.stores.journal import Event
 from tests.matcher.records import (
     FORMAT_1_RECORDS,
     add,
@@ -96,6 +97,17 @@ def test_the_catalogue_of_format_1_cannot_be_put_back_afterwards(folder):
     with pytest.raises(SetupError, match="damaged"):
         open_store(folder)
     assert check_gallery(folder).photos == len(FORMAT_1_RECORDS) + 1
+
+
+@pytest.mark.parametrize("harm", ["put back", "empty"])
+def test_a_migrated_gallery_that_was_only_searched_keeps_its_journal_too(folder, tmp_path, harm):
+    old = (folder / "data.mdb").read_bytes()
+    open_store(folder).log([Event("search", "officer")])
+    (folder / "data.mdb").write_bytes(old if harm == "put back" else b"")
+
+    with pytest.raises(SetupError, match="damaged"):
+        open_store(folder)
+    assert check_gallery(folder, tmp_path / "saved").entries == 2
 
 
 def test_a_program_of_format_1_that_has_the_old_database_open_finds_no_state_to_write_by(folder, tmp_path):

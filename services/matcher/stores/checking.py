@@ -6,10 +6,9 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from passframe.common.errors import SetupError
 from passframe.services.matcher.stores import journal
 from passframe.services.matcher.stores.copying import drafting
-from passframe.services.matcher.stores.errors import DAMAGED
+from passframe.services.matcher.stores.errors import unless_damaged
 from passframe.services.matcher.stores.journal import LOST, OWN_ACTOR, Entry, Event
 from passframe.services.matcher.stores.locations import Location, site_at
 from passframe.services.matcher.stores.remains import Damage, Part, Remains
@@ -70,15 +69,12 @@ def check_gallery(
 def _encoder_of(
     remains: Remains, spare_encoder: SpareEncoder | None
 ) -> tuple[KeptEncoder | None, list[Damage]]:
-    try:
-        return remains.kept_encoder(), []
-    except SetupError as error:
-        if error.reason != DAMAGED:
-            raise
-        spare = spare_encoder(remains.encoder) if spare_encoder else None
-        if spare and spare.id.fingerprint != remains.encoder.fingerprint:
-            spare = None
-        return spare, [Damage("encoder", error.cause, lost=spare is None)]
+    if own := unless_damaged(remains.kept_encoder):
+        return own, []
+    spare = spare_encoder(remains.encoder) if spare_encoder else None
+    if spare and spare.id.fingerprint != remains.encoder.fingerprint:
+        spare = None
+    return spare, [Damage("encoder", "Its parameters are damaged or missing.", lost=spare is None)]
 
 
 def _save(draft: Draft, page: list[Part | Entry]) -> None:

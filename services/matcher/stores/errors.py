@@ -1,13 +1,28 @@
 """The refusals that every kind of store shares."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 from passframe.common.errors import BadInputError, ConflictError, NotFoundError, SetupError
 
-DAMAGED = "GALLERY_DAMAGED"
+T = TypeVar("T")
+
+_DAMAGED = "GALLERY_DAMAGED"
 
 
 def damaged(part: str) -> SetupError:
     remedy = "Run `passframe gallery check`, which can save what is whole, or restore a backup."
-    return SetupError(DAMAGED, f"The gallery's {part} is damaged or missing.", remedy)
+    return SetupError(_DAMAGED, f"The gallery's {part} is damaged or missing.", remedy)
+
+
+def unless_damaged(read: Callable[[], T]) -> T | None:
+    """None in place of the error above."""
+    try:
+        return read()
+    except SetupError as error:
+        if error.reason != _DAMAGED:
+            raise
+        return None
 
 
 def no_gallery(location: object) -> NotFoundError:

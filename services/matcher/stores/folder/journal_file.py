@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import takewhile
 from typing import BinaryIO
 
@@ -40,6 +41,11 @@ class JournalFile:
                     break
                 state.journal, state.journal_size = state.journal.after([entry]), size
         return state
+
+    def has_several_lines(self) -> bool:
+        with suppress(UnreadableError), self._files.open(JOURNAL, _BUFFERED) as file:
+            return bool(file.readline() and file.read(1))
+        return False
 
     def lines(self, state: State) -> Iterator[bytes]:
         """Unchecked."""

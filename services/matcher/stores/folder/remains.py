@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from passframe.common.arrays import Floats
-from passframe.common.errors import SetupError
-from passframe.services.matcher.stores.errors import DAMAGED, damaged
+from passframe.services.matcher.stores.errors import damaged, unless_damaged
 from passframe.services.matcher.stores.folder.cases import read_case
 from passframe.services.matcher.stores.folder.commits import continues, later_of, read_database, read_seal
 from passframe.services.matcher.stores.folder.contents import Contents
@@ -29,11 +28,9 @@ from passframe.services.matcher.stores.store import KeptEncoder, Record, require
 def surviving_state(files: Files) -> tuple[State, list[Damage]]:
     """From the database or else the seal, with what is wrong with the other. The caller holds the lock."""
     sealed = read_seal(files)
-    try:
-        state = read_database(files)
-    except SetupError as error:
-        if error.reason != DAMAGED or not sealed:
-            raise
+    if (state := unless_damaged(lambda: read_database(files))) is None:
+        if not sealed:
+            raise damaged(DATABASE)
         return sealed, [Damage(DATABASE, "The commit record is damaged or missing.", lost=False)]
     if (latest := later_of(files, state, sealed)) is None:
         return sealed or state, [Damage(DATABASE, "It is an older copy, or another gallery's.", lost=False)]

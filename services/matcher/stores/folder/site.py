@@ -14,18 +14,30 @@ from passframe.services.matcher.stores.errors import (
     no_gallery,
     unfinished_copy,
     unknown_format,
+    unless_damaged,
 )
 from passframe.services.matcher.stores.folder import database, migration
 from passframe.services.matcher.stores.folder.commits import read_seal
 from passframe.services.matcher.stores.folder.contents import Contents
-from passframe.services.matcher.stores.folder.files import DATABASE, FACES, SEAL, Files, unusable
-from passframe.services.matcher.stores.folder.journal_file import JOURNAL
+from passframe.services.matcher.stores.folder.files import (
+    DATABASE,
+    FACES,
+    NEW_DATABASE,
+    SEAL,
+    Files,
+    unusable,
+)
+from passframe.services.matcher.stores.folder.journal_file import JOURNAL, JournalFile
 from passframe.services.matcher.stores.folder.remains import FolderRemains, surviving_state
 from passframe.services.matcher.stores.folder.state import State, state_in
 from passframe.services.matcher.stores.folder.store import FolderStore, remove_draft
 from passframe.services.matcher.stores.folder.templates import Templates
 from passframe.services.matcher.stores.pseudonyms import Pseudonyms
 from passframe.services.matcher.stores.store import FORMAT_VERSION, KeptEncoder
+
+# How the names start of what may lie in a folder that counts as empty.
+_LEFT_BY_CREATION = ("encoder-", NEW_DATABASE, SEAL)  # the only files that have bytes before the first commit
+_LEFT_BY_SYSTEMS = ("lost+found", ".")
 
 
 class FolderSite:
@@ -76,8 +88,8 @@ class FolderSite:
                 raise no_gallery(files.folder)
             lock = stack.enter_context(ExitStack())
             lock.enter_context(files.lock.held())
-            contents, sealed = Contents(files, writable=False), read_seal(files)
-            if not (sealed and sealed.commits) and self._is_format_1():
+            contents = Contents(files, writable=False)
+            if unless_damaged(self._is_format_1):
                 scratch = stack.enter_context(TemporaryDirectory(prefix="passframe-"))
                 contents = migration.migrated_view(files, Path(scratch), tolerant=True)
             state, damage = surviving_state(contents.files)
@@ -124,20 +136,20 @@ class FolderSite:
         version, state = database.read_meta(self._files)
         if version == str(FORMAT_VERSION):
             return False
-        sealed = read_seal(self._files)  # a migration that was cut short leaves one with no commits
-        if not version.isdecimal() or state_in(state) or (sealed and sealed.commits):
+        if not version.isdecimal() or state_in(state):
             raise damaged(DATABASE)
         if version != "1":
             raise unknown_format(version)
+        if JournalFile(self._files).has_several_lines():  # a migration that was cut short leaves only one
+            raise damaged(DATABASE)
         return True
 
     def _create(self, encoder: KeptEncoder, state: State) -> None:
         files = self._files
-        # A new volume has lost+found, and file managers leave hidden files.
-        if others := sorted(
-            name for name in files.names()[1] if name != "lost+found" and not name.startswith(".")
-        ):
-            cause = f"{files.folder} holds other files, such as {others[0]!r}, so no gallery was made there."
+        own, others = files.names()
+        others |= {name for name in own if files.size(name) and not name.startswith(_LEFT_BY_CREATION)}
+        if found := sorted(name for name in others if not name.startswith(_LEFT_BY_SYSTEMS)):
+            cause = f"{files.folder} holds other files, such as {found[0]!r}, so no gallery was made there."
             raise SetupError("FOLDER_NOT_EMPTY", cause, "Name a new or an empty folder.")
         with suppress(PermissionError):  # a mounted volume may belong to root
             files.folder.chmod(0o700)
