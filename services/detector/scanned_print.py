@@ -20,6 +20,8 @@ from passframe.services.detector.print_edges import BOTTOM, EDGE_BLUR, LEFT, RIG
 _THUMBNAIL_SIDE = 100
 _RIM_TOLERANCE = 12  # levels by which a scanner's lid varies across the page
 _LEAST_PAPER = 0.6  # of the page's rim; a print in the corner of a small scan takes the rest
+_LEAST_PAPER_BELOW = 0.85  # of the rim's side below the face; dust takes the rest
+_LEAST_PAGE_MM = 60  # across: wider than any print
 # By how many times its grain the print must differ from the paper. A faint border is ragged at the first.
 _CONTRASTS = (4, 8, 16)
 _EYE_PIXELS = 64  # the scale of the search: about 180 dpi
@@ -45,7 +47,8 @@ def find_print(page: View, view: View, source: Source, eyes: Eyes) -> Frame | No
     true_scale = _PRINTED_EYES_MM[0] <= eyes_mm <= _PRINTED_EYES_MM[1]
     paper, paper_below = _paper(page, source, eyes)
     # A print may lie against the page's bottom edge, but only the file's dpi tells that from a portrait.
-    if paper is None or not (paper_below or true_scale):
+    page_sized = true_scale and min(source.width, source.height) / source.dpi * _MM_PER_INCH > _LEAST_PAGE_MM
+    if paper is None or not (paper_below or page_sized):
         return None
     window = view.warp(*_grid(eyes.levelling(_EYE_PIXELS), _REACH, _EYE_PIXELS))
     cut_body = None
@@ -54,7 +57,7 @@ def find_print(page: View, view: View, source: Source, eyes: Eyes) -> Frame | No
         points = level.points(outline)
         box = Box.around(points)
         straight, seen = _straight_shares(points, box), ~_at_page_edge(box, level, source)
-        if (straight >= _WHOLE_SIDE).sum() >= 3 and seen.sum() >= 2 and (seen[BOTTOM] or true_scale):
+        if (straight >= _WHOLE_SIDE).sum() >= 3 and seen.sum() >= 2 and (seen[BOTTOM] or page_sized):
             return _frame(picture_box(view, level, box), level)
         if seen[BOTTOM] and straight[BOTTOM] >= _BODY_CUT and min(straight[[LEFT, RIGHT]]) >= _CORNER:
             cut_body = cut_body or _frame(_under_white_wall(box, eyes_mm if true_scale else None), level)
@@ -84,7 +87,7 @@ def _paper(view: View, source: Source, eyes: Eyes) -> tuple[Floats | None, bool]
     paper = np.sort(rim, axis=0)[len(rim) // 2].astype(np.float32)
     below = sides[(BOTTOM + round(eyes.roll / 90)) % 4]
     shares = [(abs(pixels - paper).max(axis=1) <= _RIM_TOLERANCE).mean() for pixels in (rim, below)]
-    return (paper if shares[0] >= _LEAST_PAPER else None), bool(shares[1] >= _LEAST_PAPER)
+    return (paper if shares[0] >= _LEAST_PAPER else None), bool(shares[1] >= _LEAST_PAPER_BELOW)
 
 
 def _grid(transform: Transform, area: Box, scale: float) -> tuple[Transform, tuple[int, int]]:

@@ -11,8 +11,8 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from passframe.common.arrays import Floats, Pixels
-from passframe.common.detection import Photo
-from passframe.common.geometry import Transform
+from passframe.common.detection import Photo, Source
+from passframe.common.geometry import Box, Transform
 from passframe.common.photo import decode
 from passframe.common.profile import Profile
 from passframe.common.records import unwrap
@@ -22,6 +22,7 @@ from passframe.overlay_shapes import COLOURS, Shape, overlay_shapes
 
 _LONG_SIDE = 1200  # pixels: an iris shows, and the whole fits a screen
 _SUBPIXEL_BITS = 4
+_PRINT_ROOM = 1.1  # times the print's longer side
 _DASH = 8  # pixels
 _MIN_CAPTION_WIDTH, _TEXT, _LINE = 480, 22, 30  # pixels
 
@@ -38,10 +39,19 @@ def preview_url(photo: Photo, long_side: int, quality: int) -> str:
 
 def draw_overlay(photo: Photo, report: Report, profile: Profile) -> Image.Image:
     """The photo with what was measured, over a caption that names each fail and review."""
-    view = _resized(decode(unwrap(photo), _LONG_SIDE)[1], _LONG_SIDE)
+    view = _resized(_shown(unwrap(photo), report.source), _LONG_SIDE)
     for shape in overlay_shapes(report, profile):
         _paint(view.pixels, shape, view.locate(np.reshape(shape["points"], (-1, 2))))
     return _captioned(Image.fromarray(view.pixels), report)
+
+
+def _shown(image: Photo, source: Source) -> View:
+    """The whole photo; of a scanned page, only the print and a little paper."""
+    if source.scanned_print is None:
+        return decode(image, _LONG_SIDE)[1]
+    extent = Box.around(source.scanned_print.outline)
+    area = Box.square(extent.centre, _PRINT_ROOM * max(extent.width, extent.height))
+    return decode(image, _LONG_SIDE * max(source.width, source.height) / area.width)[1].cut(area)
 
 
 def _resized(view: View, long_side: int) -> View:

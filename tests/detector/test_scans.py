@@ -8,6 +8,9 @@ from PIL import Image, ImageDraw
 
 import passframe
 from passframe.common.photo import decode
+from passframe.common.profiles import builtin_profile
+from passframe.overlay import draw_overlay
+from passframe.services.detector import scanned_print
 from tests.records.samples import portrait
 from tests.support import encoded, shared
 from training.scanner import Scanner
@@ -96,6 +99,20 @@ def test_a_coarse_scan_is_told_to_scan_finer_and_not_to_move_closer():
 
     assert passframe.check(scan).finding("eye_distance").advice_code == "low_scan_resolution"
     assert any("600 dpi" in warning for warning in passframe.crop(scan).warnings)
+
+
+def test_the_overlay_of_a_scan_shows_the_print_and_not_the_page():
+    scan, _ = Scanner(page_mm=SMALL_PAGE).scan(a_print())
+
+    overlay = draw_overlay(scan, passframe.check(scan), builtin_profile("icao"))
+
+    assert (np.asarray(overlay)[:1200].min(axis=2) > 250).mean() < 0.45
+
+
+def test_a_finished_photo_is_not_even_searched_for_a_print(detector, monkeypatch):
+    monkeypatch.delattr(scanned_print, "_outlines")  # the search would double the cost of a check
+
+    assert detector.detect(encoded(on_white(), dpi=(600, 600))).source.scanned_print is None
 
 
 def test_padding_is_grey_and_not_the_page():
