@@ -18,14 +18,15 @@ from babel.messages.extract import extract
 from babel.messages.plurals import get_plural
 
 from passframe.common.language import DEFAULT_LANGUAGE, LANGUAGES, catalogue_file
+from passframe.common.profiles import parse_profile
 from passframe.services.analyzer.advice import Advice
 
 _ROOT = Path(__file__).parent.parent
-_WEB = _ROOT / "src" / "passframe" / "web" / "data"
+_WEB = "src/passframe/web/data"
 DOMAINS = {
-    "checks": [_ROOT / "services" / "analyzer", _ROOT / "common"],
-    "report": [_WEB / "shared", _WEB / "report"],
-    "page": [_WEB / "page"],
+    "checks": ["services/analyzer/**/*.py", "common/**/*.py"],
+    "report": [f"{_WEB}/shared/*", f"{_WEB}/report/*"],
+    "page": [f"{_WEB}/page/*", "common/data/profiles/*"],
 }
 ADVICE_PAGE = _ROOT / "docs" / "advice.md"
 _TABLE = "| Code | Fault | Remedy |\n|---|---|---|\n"
@@ -38,8 +39,8 @@ Text = tuple[str, str]  # the English, and its plural or nothing
 
 
 def texts_of(domain: str) -> list[Text]:
-    readers = {".py": _in_python, ".js": _in_javascript, ".html": _in_html}
-    files = (path for folder in DOMAINS[domain] for path in folder.rglob("*") if path.suffix in readers)
+    readers = {".py": _in_python, ".js": _in_javascript, ".html": _in_html, ".toml": _in_profile}
+    files = (path for pattern in DOMAINS[domain] for path in _ROOT.glob(pattern) if path.suffix in readers)
     texts = {text for path in files for text in readers[path.suffix](path.read_text(encoding="utf-8"))}
     # The page loads the report's catalogue too.
     return sorted(texts - set(texts_of("report")) if domain == "page" else texts)
@@ -93,6 +94,12 @@ def _in_javascript(source: str) -> Iterator[Text]:
     options = {"jsx": False, "parse_template_string": True}
     found = extract("javascript", io.BytesIO(source.encode()), {"t": None, "tn": (1, 2)}, options=options)
     return (text if isinstance(text, tuple) else (text, "") for _, text, _, _ in found)
+
+
+def _in_profile(source: str) -> Iterator[Text]:
+    """The page lists the documents by their titles, and words the children's ages itself."""
+    if not (profile := parse_profile(source)).for_children:
+        yield profile.title, ""
 
 
 def _in_html(source: str) -> Iterator[Text]:

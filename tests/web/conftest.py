@@ -3,6 +3,7 @@ import socket
 import pytest
 from PIL import Image
 
+import passframe
 from tests.servers import Served
 from tests.support import encoded, hopper, lacking, program
 
@@ -72,3 +73,12 @@ def page(tab, served):
     tab.goto(served.link)
     tab.wait_for_selector("#drop")
     return tab
+
+
+@pytest.fixture
+def gallery(served):
+    """The served gallery, which each test leaves empty."""
+    gallery = passframe.Gallery(matcher=served.address["matcher"])
+    yield gallery
+    if people := list(gallery.ids()):
+        gallery.delete(*people)

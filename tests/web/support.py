@@ -4,6 +4,8 @@ import http.client
 import json
 from types import SimpleNamespace
 
+from tests.servers import eventually
+
 MARKUP = '<img src=x onerror="throw 1"></script><b>é'
 
 
@@ -28,10 +30,30 @@ def ask(served, method, path, body=None, headers=None, tls=None, as_owner=True):
     )
 
 
+def as_file(content, name="applicant.jpg"):
+    return {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+
+
 def upload(page, content, name="applicant.jpg"):
     """Choose a file, and wait for the answer."""
-    page.set_input_files("#file", {"name": name, "mimeType": "application/octet-stream", "buffer": content})
+    page.set_input_files("#file", as_file(content, name))
     page.wait_for_selector("#verdict .banner")
+
+
+def downloaded(page, button):
+    """The name and the content of the file that the button saves."""
+    with page.expect_download() as waiting:
+        press(page, button)
+    return waiting.value.suggested_filename, waiting.value.path().read_bytes()
+
+
+def text_of(place):
+    """Without the invisible marks that keep an id's direction to itself."""
+    return place.inner_text().replace("\u2068", "").replace("\u2069", "")
+
+
+def says(place, text):
+    eventually(lambda: text in text_of(place))
 
 
 def press(page, name):
@@ -40,3 +62,8 @@ def press(page, name):
 
 def fits_its_window(page):
     return page.locator("html").evaluate("root => root.scrollWidth <= root.clientWidth")
+
+
+def enrol(page, person):
+    page.get_by_label("The applicant's id").fill(person)
+    press(page, "Enrol")

@@ -10,7 +10,7 @@ import trustme
 from tests import certificates
 from tests.servers import Served
 from tests.support import encoded, hopper
-from tests.web.support import ask, press, upload
+from tests.web.support import ask, enrol, press, upload
 
 CHECKER, SEARCHER, ENROLLER = (f"{name}-0123456789abcdef" for name in ("checker", "searcher", "enroller"))
 
@@ -131,3 +131,28 @@ def test_the_clerk_signs_in_and_sees_only_what_the_role_allows(tab, expect, guar
     expect(tab.get_by_text("Enrolled people").first).to_be_hidden()
     press(tab, "Sign out")
     expect(tab.locator("#sign-in")).to_be_visible()
+
+
+def test_another_token_starts_the_page_afresh_and_an_enroller_is_told_of_no_search(tab, expect, tmp_path):
+    (tmp_path / "tokens").write_text(f"{SEARCHER} search\n{ENROLLER} enroll\n")
+    with Served(
+        "--workers=1", "--gallery", tmp_path / "gallery", "--tokens-file", tmp_path / "tokens"
+    ) as served:
+        tab.goto(f"http://{served.address['web']}/#token={SEARCHER}")
+        tab.wait_for_selector("#drop")
+        upload(tab, encoded(hopper()))
+        press(tab, "Search for duplicates")
+        expect(tab.locator("#decision")).to_contain_text("No match")
+        tab.evaluate("sessionStorage.setItem('passframe-token', 'withdrawn')")
+        press(tab, "Search for duplicates")
+        tab.get_by_label("Access token").fill(ENROLLER)
+        with tab.expect_navigation():
+            tab.keyboard.press("Enter")
+
+        tab.wait_for_selector("#drop")
+        expect(tab.locator("#stage")).to_be_hidden()
+        expect(tab.get_by_role("link")).to_have_text(["Check a photo"])
+        upload(tab, encoded(hopper()))
+        expect(tab.locator("#search")).to_be_hidden()
+        enrol(tab, "grace")
+        expect(tab.locator("#enrolment")).to_contain_text("No search for duplicates was made")

@@ -10,18 +10,12 @@ from PIL import Image
 
 import passframe
 from tests.support import astronaut, encoded, hopper, shared
-from tests.web.support import MARKUP, fits_its_window, press, upload
+from tests.web.support import MARKUP, downloaded, fits_its_window, press, upload
 
 
 def preview_of(page):
     url = page.locator("#stage image").get_attribute("href")
     return Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2])))
-
-
-def downloaded(page, button):
-    with page.expect_download() as waiting:
-        press(page, button)
-    return waiting.value.suggested_filename, waiting.value.path().read_bytes()
 
 
 def test_a_photo_gets_its_verdict_overlay_and_advice_with_failures_first(page, expect, served):
@@ -40,7 +34,7 @@ def test_a_photo_gets_its_verdict_overlay_and_advice_with_failures_first(page, e
     expect(page.locator("#file-name")).to_contain_text(MARKUP)
     expect(page.locator(".measures table")).to_be_hidden()
     page.locator(".measures > summary").press("Enter")
-    expect(page.locator(".measures tbody tr:visible")).to_have_count(len(report.findings))
+    expect(page.locator(".measures tbody tr:not(.measure):visible")).to_have_count(len(report.findings))
     page.locator(".measures summary", has_text="Eyes open").click()
     expect(page.locator(".members:visible")).to_contain_text("weight")
     assert all(url.startswith((f"http://{served.address['web']}/", "data:")) for url in addresses)
@@ -63,8 +57,6 @@ def test_a_dropped_photo_is_judged_again_for_each_document_and_age(page, expect)
     expect(glasses).to_have_count(1)
     page.locator("#age").select_option(label="Baby under 1")
     expect(page.locator("#verdict")).to_contain_text("waives")
-    press(page, "Judge the crop")
-    expect(page.locator("#verdict")).to_contain_text("The crop")
 
 
 def test_the_crop_the_sheet_and_a_chip_record_download(page, expect):
@@ -129,7 +121,7 @@ def test_with_no_face_two_clicks_mark_the_eyes_and_the_check_goes_on(page, expec
     assert eyes["image_right"] == pytest.approx({"x": 720, "y": 675}, abs=6)
     assert downloaded(page, "Crop")[1].startswith(b"\xff\xd8")
     press(page, "Search for duplicates")
-    expect(page.locator("#decision")).to_contain_text("No match")
+    expect(page.locator("#decision")).to_contain_text("Final result")
 
 
 def test_the_eyes_can_be_marked_with_the_keyboard(page):
@@ -160,4 +152,18 @@ def test_on_a_phone_nothing_overflows_and_the_verdict_is_in_view(page, expect):
 
     expect(page.locator("#verdict")).to_be_in_viewport()
     page.locator(".measures > summary").click()
+    assert fits_its_window(page)
+
+
+def test_the_page_follows_the_chosen_language_right_to_left(page, expect):
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.get_by_label("Language").select_option("ar")
+    expect(page.locator("#choose")).to_have_text("اختيار صورة")
+    photo = encoded(hopper())
+    upload(page, photo)
+
+    expect(page.locator("html")).to_have_attribute("dir", "rtl")
+    expect(page.locator(".advice")).to_contain_text(
+        passframe.check(photo, lang="ar").finding("head_covering").advice
+    )
     assert fits_its_window(page)

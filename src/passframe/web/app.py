@@ -3,7 +3,6 @@
 import time
 from dataclasses import replace
 from pathlib import Path
-from urllib.parse import quote
 
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
@@ -13,21 +12,20 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from passframe.common.caller import ANONYMOUS, Caller, Role, set_caller
-from passframe.common.errors import BadInputError
 from passframe.common.serving.access import Access
 from passframe.common.serving.admission import Admission
 from passframe.common.serving.call import REQUEST_ID, Call, current_call, current_share
 from passframe.common.serving.fair_queue import FairQueue
 from passframe.common.serving.faults import refusal_for, release_frames
 from passframe.common.serving.logs import log
-from passframe.services.matcher.results import Deletion, Enrolment, Identification, Person, Stats
-from passframe.web import people, photos
+from passframe.web import casework, people, photos
 from passframe.web.answers import as_json, refusal
 from passframe.web.ask import Ask, Options
 from passframe.web.backends import Backends
 from passframe.web.forms import is_form, read_form
 from passframe.web.openapi import description
 from passframe.web.operation import Operation, Photo, operations_in
+from passframe.web.private import DESCRIPTIONS, PrivateInputs
 from passframe.web.uploads import read_body
 from passframe.web.words import language_of, words
 
@@ -35,33 +33,7 @@ _FILES = Path(__file__).parent / "data"
 _THREADS = 32  # that wait for the services; Starlette has 40, and needs some for files and streams
 _CALLER_LEFT = 499  # nginx's status for it; only the log sees this
 
-
-_OPERATIONS = (
-    *operations_in(photos),
-    Operation(
-        people.identify,
-        "POST",
-        "/api/identify",
-        Role.SEARCH,
-        Identification,
-        "application/x-ndjson",
-        ("top", "eyes", "engine"),
-        Photo,
-    ),
-    Operation(
-        people.enroll,
-        "POST",
-        "/api/enroll",
-        Role.ENROLL,
-        Enrolment,
-        options=("unless_duplicate", "if_enrolled", "top", "eyes", "engine"),
-        body=Photo,
-        takes_id=True,
-    ),
-    Operation(people.look_up, "GET", "/api/person", Role.SEARCH, Person, takes_id=True),
-    Operation(people.delete, "DELETE", "/api/person", Role.DELETE, Deletion, takes_id=True),
-    Operation(people.stats, "GET", "/api/gallery", Role.SEARCH, Stats),
-)
+_OPERATIONS = operations_in(photos, people, casework)
 
 
 def build_app(backends: Backends, access: Access) -> Starlette:
@@ -116,7 +88,8 @@ class _Api:
         return Route(path, endpoint, methods=list(by_method))
 
     async def _answer(self, operation: Operation, request: Request) -> Response:
-        query, person = request.query_params.multi_items(), request.headers.get("passframe-id", "")
+        query = request.query_params.multi_items()
+        fields: list[tuple[str, str]] = []
         options, content_type = Options.of(query), request.headers.get("content-type", "")
         has_form = operation.body is Photo and is_form(content_type)
         caller = self._identify(request)
@@ -127,11 +100,11 @@ class _Api:
             body = await read_body(request, ticket)
             if has_form:
                 body, fields = await run_in_threadpool(read_form, content_type, body)
-                options = Options.of([*query, *(field for field in fields if field[0] != "id")])
-                person = _one_id(person, [value for name, value in fields if name == "id"])
+                options = Options.of([*query, *(field for field in fields if field[0] not in DESCRIPTIONS)])
                 caller.require(*_roles_needed(operation, options))
             lang = language_of(request, options.lang)
-            ask = Ask(body, options, person, sorted(caller.roles), self._backends.profiles, lang)
+            private = PrivateInputs.of(request.headers.items(), fields)
+            ask = Ask(body, options, private, sorted(caller.roles), self._backends.profiles, lang)
             turn = await self._threads.take(ticket.share)
             try:
                 return await run_in_threadpool(operation.answer, self._backends, ask)
@@ -145,17 +118,10 @@ class _Api:
         return caller
 
 
-def _one_id(header: str, fields: list[str]) -> str:
-    """Percent-encoded, as the header has it."""
-    if (header and fields) or len(fields) > 1:
-        raise BadInputError("BAD_ID", "The id is given twice.", "Give it in the header or in the form.")
-    return quote(fields[0]) if fields else header
-
-
 def _roles_needed(operation: Operation, options: Options) -> list[Role]:
     needed = [operation.role]
     if operation.role is Role.ENROLL:  # as the matcher has it: a duplicate check names others
-        needed += [Role.SEARCH] * options.unless_duplicate + [Role.DELETE] * (
-            options.if_enrolled == "replace"
-        )
+        needed += [Role.SEARCH] * options.unless_duplicate
+        needed += [Role.DELETE] * (options.if_enrolled == "replace")
+        needed += [Role.OVERRULE] * options.overrule
     return needed

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Annotated, Literal, TypeVar
-from urllib.parse import unquote
 
 import msgspec
 from msgspec import Meta
@@ -16,7 +15,14 @@ from passframe.common.language import LANGUAGES
 from passframe.common.profile import Profile
 from passframe.common.profiles import DEFAULT_PROFILE, Profiles
 from passframe.common.record import RecordFormat
-from passframe.services.matcher.requests import MAX_TOP
+from passframe.services.matcher.requests import (
+    DEFAULT_FALSE_ALARM_RATE,
+    DEFAULT_REVIEW_RATE,
+    MAX_PAGE_SIZE,
+    MAX_TOP,
+)
+from passframe.services.matcher.results import CaseState
+from passframe.web.private import PrivateInputs
 
 T = TypeVar("T")
 
@@ -29,6 +35,12 @@ _EYES = Meta(description="Both eye centres, as X1,Y1,X2,Y2 in pixels.", examples
 _TOP = Meta(description="How many people to list.", extra_json_schema={"minimum": 1, "maximum": MAX_TOP})
 _IF_ENROLLED = Meta(description="What to do if the id is taken. `replace` needs the role `delete`.")
 _UNLESS_DUPLICATE = Meta(description="Hold a face that may be another person's. It needs the role `search`.")
+_OVERRULE = Meta(description="Store the photo even if it would be held. It needs the role `overrule`.")
+_REFER = Meta(description="If the photo is held, keep it in a case for an officer.")
+_VERDICT = Meta(description="How the photo was judged, for the journal. It must name nobody.")
+_FALSE_ALARMS = Meta(description="The share of strangers who may get `match`.", gt=0, lt=1)
+_REVIEWS = Meta(description="The share of strangers who may get `match` or `review`.", gt=0, lt=1)
+_PAGE_SIZE = Meta(description="How many to list.", ge=1, le=MAX_PAGE_SIZE)
 
 
 class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -46,6 +58,15 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     top: Annotated[int, _TOP] = 5
     if_enrolled: Annotated[Literal["refuse", "add", "replace"], _IF_ENROLLED] = "refuse"
     unless_duplicate: Annotated[bool, _UNLESS_DUPLICATE] = True
+    overrule: Annotated[bool, _OVERRULE] = False
+    refer: Annotated[bool, _REFER] = False
+    verdict: Annotated[str, _VERDICT] = ""
+    false_alarm_rate: Annotated[float, _FALSE_ALARMS] = DEFAULT_FALSE_ALARM_RATE
+    review_rate: Annotated[float, _REVIEWS] = DEFAULT_REVIEW_RATE
+    photo_id: Annotated[str, Meta(description="One of the person's photos.")] = ""
+    case_id: Annotated[str, Meta(description="From the list of cases.")] = ""
+    state: Annotated[CaseState | None, Meta(description="List only the cases in this state.")] = None
+    page_size: Annotated[int, _PAGE_SIZE] = 100
 
     @classmethod
     def of(cls, given: Iterable[tuple[str, str]]) -> "Options":
@@ -67,7 +88,7 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Ask:
     photo: bytes  # the whole body, or a form's file
     options: Options
-    id_header: str
+    private: PrivateInputs
     roles: Collection[Role]
     profiles: Profiles
     lang: str
@@ -93,11 +114,3 @@ class Ask:
         except ValueError:
             raise BadInputError("BAD_EYES", "The eyes are not four numbers.", "Give X1,Y1,X2,Y2.") from None
         return Eyes.marked((x1, y1), (x2, y2))
-
-    @property
-    def id(self) -> str:
-        """In a header, because proxies log addresses."""
-        try:
-            return unquote(self.id_header.encode("latin-1"), errors="strict")
-        except UnicodeError:
-            raise BadInputError("BAD_ID", "The id is not text.", "Percent-encode its UTF-8.") from None

@@ -9,7 +9,7 @@ from python_multipart.multipart import Field, File, FormParser, parse_options_he
 from passframe.common.errors import BadInputError
 
 FORM = "multipart/form-data"
-_LIMITS = {"MAX_MEMORY_FILE_SIZE": float("inf"), "MAX_FIELDS": 32, "MAX_FIELD_SIZE": 1024}
+_LIMITS = {"MAX_MEMORY_FILE_SIZE": float("inf"), "MAX_FIELDS": 32, "MAX_FIELD_SIZE": 2**20}
 
 logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # its warnings quote the caller's bytes
 

@@ -10,6 +10,7 @@ from passframe.common.release import release
 from passframe.web.ask import Options
 from passframe.web.forms import FORM
 from passframe.web.operation import JSON, Operation, Photo
+from passframe.web.private import DESCRIPTIONS, header_of
 from passframe.web.schemas import Refusal
 
 _Json: TypeAlias = dict[str, Any]
@@ -27,12 +28,7 @@ _REFUSALS = {
     503: "A service cannot be reached, or an operator must act.",
     504: "A service did not answer in time. A write may have been made.",
 }
-_ID = {
-    "name": "Passframe-Id",
-    "in": "header",
-    "description": "The person's id, as percent-encoded UTF-8. A form may give it as the field `id` instead.",
-    "schema": {"type": "string", "minLength": 1},
-}
+_TEXT = {"type": "string", "minLength": 1}
 
 
 def description(operations: Sequence[Operation], profile_names: Sequence[str]) -> _Json:
@@ -84,8 +80,7 @@ def _operation(one: Operation, schemas: dict[object, _Json], options: dict[str, 
         {"name": name, "in": "query", "description": schema.get("description", ""), "schema": schema}
         for name, schema in own.items()
     ]
-    if one.takes_id:
-        parameters.append(_ID | {"required": one.body is not Photo})
+    parameters += [_private_header(name, one) for name in one.private]
     answer = {
         "description": "The answer.",
         "content": {one.media_type: {"schema": schemas.get(one.returns, _FILE)}},
@@ -103,10 +98,22 @@ def _operation(one: Operation, schemas: dict[object, _Json], options: dict[str, 
         "responses": {"200": answer, **refusals},
     }
     if one.body is Photo:
-        fields = {"photo": _FILE, **own, **({"id": _ID["schema"]} if one.takes_id else {})}
+        fields = {"photo": _FILE, **own, **dict.fromkeys(one.private, _TEXT)}
         form = {"type": "object", "properties": fields, "required": ["photo"]}
         content = {FORM: {"schema": form}, "application/octet-stream": {"schema": _FILE}}
         described["requestBody"] = {"required": True, "content": content}
     elif one.body:
         described["requestBody"] = {"required": True, "content": {JSON: {"schema": schemas[one.body]}}}
     return described
+
+
+def _private_header(name: str, one: Operation) -> _Json:
+    has_form = one.body is Photo
+    return {
+        "name": header_of(name),
+        "in": "header",
+        "description": DESCRIPTIONS[name]
+        + (f" A form may give it as the field `{name}`." if has_form else ""),
+        "required": name == "id" and not has_form,
+        "schema": _TEXT,
+    }

@@ -30,7 +30,7 @@ class Operation:
     media_type: str = JSON
     options: tuple[str, ...] = ()  # the fields of `Options` that it reads
     body: type | None = None  # `Photo`, or the type of a JSON body, which `Ask.json` reads
-    takes_id: bool = False  # in the header Passframe-Id
+    private: tuple[str, ...] = ()  # the `PrivateInputs` that it reads
     headers: Mapping[str, str] = field(default_factory=dict)  # of the answer, each with its meaning
 
 
@@ -43,12 +43,12 @@ def operation(
     media_type: str = JSON,
     options: tuple[str, ...] = (),
     body: type | None = None,
-    takes_id: bool = False,
+    private: tuple[str, ...] = (),
     headers: Mapping[str, str] | None = None,
 ) -> Callable[[Answer], Operation]:
     """Declare a call. `app.py` serves those of the modules that it lists."""
     return lambda answer: Operation(
-        answer, method, path, role, returns, media_type, options, body, takes_id, headers or {}
+        answer, method, path, role, returns, media_type, options, body, private, headers or {}
     )
 
 

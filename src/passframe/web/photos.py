@@ -7,9 +7,10 @@ from starlette.responses import Response
 from passframe.common.caller import Role
 from passframe.common.crop import CropOptions
 from passframe.common.detection import DetectOptions
-from passframe.common.export import ExportOptions
+from passframe.common.export import ExportOptions, checked_subject
 from passframe.common.photo import MAX_BYTES
 from passframe.common.profiles import DEFAULT_PROFILE
+from passframe.common.quality import Quality
 from passframe.judged import best_framed, judged_crop, judged_export
 from passframe.overlay import preview_url
 from passframe.overlay_shapes import overlay_shapes
@@ -62,6 +63,12 @@ def check(backends: Backends, ask: Ask) -> Response:
     return as_json(answer)
 
 
+@operation("POST", "/api/quality", Role.CHECK, Quality, options=("eyes", "engine"), body=Photo)
+def quality(backends: Backends, ask: Ask) -> Response:
+    """Score a photo for face recognition, by the components of ISO/IEC 29794-5."""
+    return as_json(backends.analyzer.quality(ask.photo, DetectOptions(ask.options.engine, ask.eyes)))
+
+
 @operation(
     "POST",
     "/api/crop",
@@ -86,11 +93,15 @@ def crop(backends: Backends, ask: Ask) -> Response:
     media_type=_RECORD,
     options=(*_JUDGING, "format", "pad"),
     body=Photo,
+    private=("id",),
     headers=FILE_HEADERS,
 )
 def export(backends: Backends, ask: Ask) -> Response:
-    """Write a photo's crop as a chip record or DICOM."""
+    """Write a photo's crop as a chip record or DICOM. The id is DICOM's patient id, which it needs."""
     asked = ask.options
-    options = ExportOptions(asked.format, ask.profile, pad=asked.pad, engine=asked.engine, eyes=ask.eyes)
+    subject = checked_subject({"id": ask.private.id} if asked.format == "dicom" and ask.private.id else {})
+    options = ExportOptions(
+        asked.format, ask.profile, subject=subject, pad=asked.pad, engine=asked.engine, eyes=ask.eyes
+    )
     record = judged_export(backends.detector, backends.analyzer, ask.photo, options, ask.lang)
     return as_file(record, _RECORD)

@@ -1,47 +1,44 @@
-// Calls to the server. The token lasts as long as the tab, and is never a cookie that another site could ride on.
+// Calls to the server.
 
-import { byId } from "../shared/dom.js";
-import { askToken } from "./dialogs.js";
+import { t } from "../shared/words.js";
+import { signIn, token } from "./session.js";
 
-const TOKEN = "passframe-token";
-let asking = null;
+/** `unsure` marks a failure after which nobody knows whether the server did the work. */
+const failure = ({ reason, message, cause }, unsure = false) =>
+  Object.assign(new Error(message, { cause }), { reason, unsure });
 
-// The link that the server prints carries its token. It must not stay in the address bar.
-if (location.hash.startsWith("#token=")) {
-  sessionStorage.setItem(TOKEN, location.hash.slice("#token=".length));
-  history.replaceState(null, "", location.pathname);
-}
-
-export const refusal = ({ reason, message, cause }) =>
-  Object.assign(new Error(message, { cause }), { reason });
-
-export function signOut() {
-  sessionStorage.removeItem(TOKEN);
-  location.reload();
-}
-
-/** Resolves to a good response. Whenever a token is wanted, it asks for one and calls again. */
-export async function call(method, path, { photo, query = {}, id, signal } = {}) {
+/** Resolves to a good response. The body is a `photo` or `json`. If a token is wanted, it asks for one. */
+export async function call(method, path, details = {}) {
+  const { photo, json, query = {}, id, page, signal } = details;
   const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value != null));
-  for (;;) {
-    const token = sessionStorage.getItem(TOKEN);
-    const headers = new Headers(token ? { authorization: `Bearer ${token}` } : {});
-    if (id !== undefined) headers.set("passframe-id", encodeURIComponent(id));
-    const response = await fetch(`api/${path}?${search}`, { method, headers, body: photo, signal }).catch(
-      (error) => {
-        throw signal?.aborted ? error : new Error("The server cannot be reached. Try again shortly.");
-      },
-    );
-    if (response.ok) {
-      byId("sign-out").hidden = !token;
-      return response;
-    }
-    if (response.status !== 401) throw await refusalIn(response);
-    await signIn(Boolean(token));
-  }
+  const headers = new Headers(token() ? { authorization: `Bearer ${token()}` } : {});
+  if (id !== undefined) headers.set("passframe-id", encodeURIComponent(id));
+  if (page) headers.set("passframe-page", page);
+  if (json) headers.set("content-type", "application/json");
+  const body = json ? JSON.stringify(json) : photo;
+  const response = await fetch(`api/${path}?${search}`, { method, headers, body, signal }).catch((error) => {
+    throw signal?.aborted ? error : unreachable();
+  });
+  if (response.ok) return response;
+  if (response.status !== 401) throw await refusalIn(response);
+  if (await signIn()) return call(method, path, details);
+  throw new Error(t("You are not signed in."));
 }
 
 export const callJson = async (...details) => (await call(...details)).json();
+
+/** For a call that changes the gallery: an answer that was lost must not be taken for a refusal. */
+export async function change(...details) {
+  try {
+    const response = await call(...details);
+    return await response.json().catch(() => Promise.reject(unreachable()));
+  } catch (error) {
+    if (!error.unsure) throw error;
+    throw new Error(
+      t("No answer came, so this may have been saved. Look it up, or try again: that is safe."),
+    );
+  }
+}
 
 /** Each line of JSON, as it arrives. */
 export async function* callLines(...details) {
@@ -51,20 +48,16 @@ export async function* callLines(...details) {
     const lines = (rest + part.value).split("\n");
     rest = lines.pop();
     for (const line of lines.map((text) => JSON.parse(text))) {
-      if (line.error) throw refusal(line.error);
+      if (line.error) throw failure(line.error);
       yield line;
     }
   }
 }
 
-async function signIn(refused) {
-  asking ??= askToken(refused).finally(() => (asking = null));
-  const token = await asking;
-  if (!token) throw new Error("You are not signed in. Reload the page to sign in.");
-  sessionStorage.setItem(TOKEN, token);
-}
+const unreachable = () => failure({ message: t("The server cannot be reached. Try again shortly.") }, true);
 
 async function refusalIn(response) {
   const answer = await response.json().catch(() => null); // a proxy's own errors are not JSON
-  return refusal(answer?.error ?? { message: `The server answered with status ${response.status}.` });
+  const message = t("The server answered with status {status}.", { status: response.status });
+  return failure(answer?.error ?? { message }, response.status >= 500);
 }

@@ -3,9 +3,10 @@
 import { byId, show } from "../shared/dom.js";
 import { adviceList, banner, problemsOf } from "../shared/findings.js";
 import { picture } from "../shared/picture.js";
+import { currentLang, t } from "../shared/words.js";
 import { callJson } from "./api.js";
-import { latestOnly, waiting } from "./dialogs.js";
 import { profile } from "./rules.js";
+import { latestOnly, waiting } from "./status.js";
 
 const PAUSE_MS = 250; // between frames: quick enough to follow, slow enough to read
 const RETRY_MS = 2000;
@@ -15,47 +16,59 @@ const newSession = latestOnly();
 
 export function stopCamera() {
   newSession();
-  byId("video")
-    .srcObject?.getTracks()
-    .forEach((track) => track.stop());
+  for (const track of byId("video").srcObject?.getTracks() ?? []) track.stop();
   byId("video").srcObject = null;
   show(byId("live-overlay"));
 }
 
-export async function startCamera() {
+/** Calls `onLost` with the cause if the camera stops by itself. */
+export async function startCamera(onLost) {
   if (!navigator.mediaDevices)
-    throw new Error("A browser gives its camera only to HTTPS pages and to localhost.");
+    throw new Error(t("A browser gives its camera only to HTTPS pages and to localhost."));
   const signal = newSession();
   const video = { width: { ideal: 1920 }, height: { ideal: 1080 } };
-  const stream = await navigator.mediaDevices.getUserMedia({ video }).catch((error) => {
-    throw new Error(`The camera cannot be used (${error.message}). Check that it is plugged in and allowed.`);
+  const stream = await navigator.mediaDevices.getUserMedia({ video }).catch(({ message: cause }) => {
+    throw new Error(
+      t("The camera cannot be used ({cause}). Check that it is plugged in and allowed.", { cause }),
+    );
   });
   if (signal.aborted) stream.getTracks().forEach((track) => track.stop());
   signal.throwIfAborted();
   byId("video").srcObject = stream;
   await byId("video").play();
-  show(byId("verdict"), waiting("Looking for a face…"));
-  guide(signal);
+  show(byId("verdict"), waiting(t("Looking for a face…")));
+  guide(signal, onLost);
 }
 
-/** The present frame as a JPEG, at the camera's full size and never mirrored. */
-export function frame() {
-  const video = byId("video"),
-    canvas = new OffscreenCanvas(video.videoWidth, video.videoHeight);
+const track = () => byId("video").srcObject?.getVideoTracks()[0];
+
+/** The present frame as a JPEG, at the camera's full size and never mirrored. It is drawn before this returns. */
+async function frame() {
+  if (track()?.readyState !== "live" || track().muted)
+    throw new Error(t("The camera has stopped. Check that it is plugged in, and start it again."));
+  const video = byId("video");
+  const canvas = new OffscreenCanvas(video.videoWidth, video.videoHeight);
   canvas.getContext("2d").drawImage(video, 0, 0);
   return canvas.convertToBlob({ type: "image/jpeg", quality: QUALITY });
 }
 
-async function guide(signal) {
+/** Named by its moment, so that one applicant's crop is not saved over another's. */
+export async function shoot() {
+  const moment = new Date().toISOString().replace(/\D/g, "");
+  return new File([await frame()], `camera-${moment.slice(0, 8)}-${moment.slice(8)}.jpg`);
+}
+
+async function guide(signal, onLost) {
   while (!signal.aborted) {
     let pause = PAUSE_MS;
     try {
-      const query = { profile: profile().name, crop: true };
+      const query = { profile: profile().name, crop: true, lang: currentLang() };
       if (!document.hidden)
         showGuidance(await callJson("POST", "check", { photo: await frame(), query, signal }));
     } catch (error) {
       if (signal.aborted) return;
-      say(banner("error", "No guidance", error.message));
+      if (track().readyState === "ended") return onLost(error);
+      say(banner("error", t("No guidance"), error.message));
       show(byId("findings"));
       show(byId("live-overlay"));
       pause = RETRY_MS;
@@ -67,17 +80,15 @@ async function guide(signal) {
 function showGuidance(report) {
   show(byId("live-overlay"), picture(null, report));
   if (!report.face) {
-    say(banner("fail", "No face yet", "Face the camera, with the head in the middle."));
+    say(banner("fail", t("No face yet"), t("Face the camera, with the head in the middle.")));
     return show(byId("findings"));
   }
-  const headings = { pass: "Ready", review: "Nearly ready", fail: "Not ready yet" };
-  // What the sitter can change leads; the wall would otherwise fill every line.
-  const rank = ({ check, outcome }) => 2 * (outcome !== "fail") + check.startsWith("background");
-  const [first, ...next] = problemsOf(report)
-    .sort((a, b) => rank(a) - rank(b))
-    .slice(0, MOST_ADVICE);
-  say(banner(report.verdict, headings[report.verdict], first?.advice ?? "Hold still, and take the photo."));
-  show(byId("findings"), adviceList({ ...report, problems: next.map(({ check }) => check) }));
+  const headings = { pass: t("Ready"), review: t("Nearly ready"), fail: t("Not ready yet") };
+  const [first] = problemsOf(report);
+  say(
+    banner(report.verdict, headings[report.verdict], first?.advice ?? t("Hold still, and take the photo.")),
+  );
+  show(byId("findings"), adviceList({ ...report, problems: report.problems.slice(1, MOST_ADVICE) }));
 }
 
 /** Only when it changes, or a screen reader would repeat it for every frame. */

@@ -1,49 +1,56 @@
-// Starts the page, and switches between its two views.
+// Starts the page, and switches between its views.
 
-import { byId } from "../shared/dom.js";
-import { callJson, signOut } from "./api.js";
-import { leaveCheck, setUpCheck, take } from "./check.js";
-import { attempt } from "./dialogs.js";
-import { countPeople, setUpPeople } from "./people.js";
+import { byId, el, show } from "../shared/dom.js";
+import { currentLang, loadWords, translatePage } from "../shared/words.js";
+import { callJson } from "./api.js";
+import { enterCases, setUpCases } from "./cases.js";
+import { leaveCheck, setUpCheck } from "./check.js";
+import { setUpFiles } from "./files.js";
+import { enterPeople, setUpPeople } from "./people.js";
+import { may, startSession, takeLinkedToken } from "./session.js";
+import { attempt } from "./status.js";
+
+const KEPT_LANGUAGE = "passframe-language";
+const GALLERY_VIEWS = { people: enterPeople, cases: enterCases };
 
 function showView() {
-  const view = location.hash === "#people" ? "people" : "check";
-  for (const name of ["check", "people"]) byId(`${name}-view`).hidden = name !== view;
-  for (const link of document.querySelectorAll("nav a"))
-    link.ariaCurrent = link.hash === `#${view}` ? "page" : null;
-  if (view === "people") {
-    leaveCheck();
-    countPeople();
+  takeLinkedToken();
+  const asked = location.hash.slice(1);
+  const view = Object.hasOwn(GALLERY_VIEWS, asked) && may("search") ? asked : "check";
+  for (const link of document.querySelectorAll("nav a")) {
+    const chosen = link.hash === `#${view}`;
+    link.ariaCurrent = chosen ? "page" : null;
+    byId(`${link.hash.slice(1)}-view`).hidden = !chosen;
   }
+  if (view === "check") return;
+  leaveCheck();
+  GALLERY_VIEWS[view]();
 }
 
-/** A photo may be dropped or pasted anywhere. Left to itself, a browser would leave the page to show it. */
-function acceptFiles() {
-  function accept(event, { files }) {
-    document.body.classList.remove("dragging");
-    if (!files.length) return;
-    event.preventDefault();
-    if (document.querySelector("dialog[open]")) return;
-    location.hash = "check";
-    take(files[0]);
-  }
-  addEventListener("dragover", (event) => {
-    event.preventDefault();
-    document.body.classList.add("dragging");
-  });
-  addEventListener("dragleave", () => document.body.classList.remove("dragging"));
-  addEventListener("drop", (event) => accept(event, event.dataTransfer));
-  addEventListener("paste", (event) => accept(event, event.clipboardData));
+/** The choice is kept, and the page starts afresh in it. */
+async function setUpLanguage() {
+  const { languages = [] } = await loadWords(localStorage.getItem(KEPT_LANGUAGE));
+  const option = (lang) => {
+    const name = new Intl.DisplayNames(lang, { type: "language" }).of(lang);
+    return el("option", { value: lang, lang, selected: lang === currentLang() }, name);
+  };
+  translatePage();
+  show(byId("language"), languages.map(option));
+  byId("language").onchange = ({ target }) => {
+    localStorage.setItem(KEPT_LANGUAGE, target.value);
+    location.reload();
+  };
 }
 
-byId("sign-out").onclick = signOut;
 attempt(byId("trouble"), async () => {
+  takeLinkedToken();
+  await setUpLanguage();
   const setup = await callJson("GET", "setup");
-  for (const node of document.querySelectorAll("[data-needs]"))
-    node.hidden = !setup.roles.includes(node.dataset.needs);
+  startSession(setup.roles);
   setUpCheck(setup);
-  setUpPeople(setup.roles);
-  acceptFiles();
+  setUpFiles(setup.max_bytes);
+  setUpPeople();
+  setUpCases();
   addEventListener("hashchange", showView);
   showView();
 });

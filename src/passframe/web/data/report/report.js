@@ -1,7 +1,17 @@
 // The batch report: totals, a chart of reasons, and the photos a page at a time, so that thousands stay quick.
 
 import { byId, el, show } from "../shared/dom.js";
-import { adviceList, badge, banner, icon, measures, outcomeWord, provenance, verdictBanner } from "../shared/findings.js";
+import {
+  adviceList,
+  badge,
+  banner,
+  icon,
+  measures,
+  nextSteps,
+  outcomeWord,
+  provenance,
+  verdictBanner,
+} from "../shared/findings.js";
 import { picture } from "../shared/picture.js";
 import { currentLang, t, tn, translatePage, useWords } from "../shared/words.js";
 
@@ -33,14 +43,6 @@ function showAbout() {
   const facts = [batch.child && t("rules for a child"), judged, made].filter(Boolean);
   show(byId("about"), el("bdi", {}, batch.title), ` · ${facts.join(" · ")}`);
 }
-
-const nextSteps = () => ({
-  as_is: t("Fine as it is"),
-  once_cropped: t("Fine once cropped"),
-  review: t("A person must decide"),
-  resend: t("Needs another file"),
-  retake: t("Needs a retake"),
-});
 
 function showNextSteps() {
   const groups = Map.groupBy(photos, (photo) => photo.readiness);

@@ -23,6 +23,15 @@ export const outcomeWord = (outcome) =>
     error: t("Error"),
   })[outcome];
 
+/** What to do with a photo, by its readiness. */
+export const nextSteps = () => ({
+  as_is: t("Fine as it is"),
+  once_cropped: t("Fine once cropped"),
+  review: t("A person must decide"),
+  resend: t("Needs another file"),
+  retake: t("Needs a retake"),
+});
+
 const findingOf = (report, check) => report.findings.find((finding) => finding.check === check);
 export const titleOf = (report, check) => findingOf(report, check)?.title ?? check;
 

@@ -1,0 +1,53 @@
+// Takes files in: chosen, dropped or pasted. Several wait their turn.
+
+import { byId, el, show } from "../shared/dom.js";
+import { t, tn } from "../shared/words.js";
+import { take } from "./check.js";
+
+let maxBytes;
+
+export function setUpFiles(limit) {
+  maxBytes = limit;
+  byId("choose").onclick = byId("drop").onclick = () => byId("file").click();
+  byId("file").onchange = ({ target }) => {
+    takeInTurn([...target.files]);
+    target.value = ""; // or the same file could not be chosen twice
+  };
+  // Left to itself, a browser would leave the page to show a dropped photo.
+  addEventListener("dragover", (event) => {
+    event.preventDefault();
+    document.body.classList.add("dragging");
+  });
+  addEventListener("dragleave", () => document.body.classList.remove("dragging"));
+  addEventListener("drop", (event) => accept(event, event.dataTransfer));
+  addEventListener("paste", (event) => accept(event, event.clipboardData));
+}
+
+function accept(event, { files }) {
+  document.body.classList.remove("dragging");
+  if (!files.length) return;
+  event.preventDefault();
+  if (document.querySelector("dialog[open]")) return;
+  location.hash = "check";
+  takeInTurn([...files]);
+}
+
+function takeInTurn([file, ...rest]) {
+  if (!file) return;
+  const waiting = tn("{n} more file is waiting.", "{n} more files are waiting.", rest.length);
+  const next = el("button", { onclick: () => takeInTurn(rest) }, t("Next photo"));
+  show(byId("waiting-files"), rest.length > 0 && el("div", { class: "note spread" }, waiting, next));
+  take(() => copyOf(file));
+}
+
+/** In memory, so that a card or a file that is removed after the check can still be cropped. */
+async function copyOf(file) {
+  if (file.size > maxBytes) {
+    const values = { size: maxBytes / 1e6 };
+    throw new Error(t("The file is over the limit of {size} MB. Choose a smaller one.", values));
+  }
+  const content = await file.arrayBuffer().catch(() => {
+    throw new Error(t("The file cannot be read. It may have been moved or removed, or be a folder."));
+  });
+  return new File([content], file.name);
+}
