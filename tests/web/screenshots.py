@@ -36,7 +36,7 @@ def shoot_page(page, folder):
         gallery.enroll(astronaut(), "P-1956-1119")
         gallery.enroll(hopper(), "P-1906-1209")
         page.goto(served.link)
-        page.select_option("#judge", "crop")
+        page.wait_for_selector("#drop")
         upload(page, encoded(portraits()["collins"]))
         save(page.screenshot(clip={"x": 0, "y": 0, "width": 1200, "height": 752}), "page.png")
         press(page, "Search for duplicates")
