@@ -3,6 +3,7 @@
 Run `python -m benchmarks.accuracy.scans [SPLIT...]`. The scans are simulated, and so are the white walls.
 """
 
+import io
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -10,9 +11,9 @@ from typing import cast
 
 import cv2
 import numpy as np
+from PIL import Image
 
 import passframe
-from passframe.common.arrays import Pixels
 from passframe.common.photo import decode
 from passframe.common.view import View
 from training.clean import DETECTOR, clean_photos
@@ -54,7 +55,7 @@ def portraits(splits: list[Split]) -> None:
         print(f"{dataset}: {len(names)} of {len(photos)}", *names)
 
 
-def _on_white_walls(splits: list[Split]) -> Iterator[Pixels]:
+def _on_white_walls(splits: list[Split]) -> Iterator[bytes]:
     """Each sitter with the wall whitened, and overexposed until the white shirt melts into it too."""
     for photo in clean_photos(*splits):
         scene = photo.detection.scene
@@ -66,11 +67,14 @@ def _on_white_walls(splits: list[Split]) -> Iterator[Pixels]:
         white = (weight * photo.pixels + (1 - weight) * 255).astype(np.uint8)
         burnt = cv2.convertScaleAbs(photo.pixels, alpha=1.35)
         for pixels in (white, burnt):
-            yield np.asarray(pixels)
-            yield np.pad(pixels, ((300, 0), (300, 300), (0, 0)), mode="edge")
+            for room in (0, 300):
+                padded = np.pad(pixels, ((room, 0), (room, room), (0, 0)), mode="edge")
+                file = io.BytesIO()
+                Image.fromarray(padded).save(file, "JPEG", quality=92, dpi=(300, 300))  # a print's own scale
+                yield file.getvalue()
 
 
 if __name__ == "__main__":
-    chosen = cast(list[Split], sys.argv[1:] or ["development"])
+    chosen = cast(list[Split], sys.argv[1:] or ["calibration", "development"])
     scanned_prints(chosen)
     portraits(chosen)

@@ -33,6 +33,7 @@ _STRAIGHT = 2.0  # pixels within which an outline counts as lying on its side
 # and then only the cut through the body and its two corners are seen.
 _WHOLE_SIDE, _BODY_CUT, _CORNER = 0.7, 0.6, 0.04
 _PRINTS_MM = ((35, 45), (33, 48), (50, 70), (50.8, 50.8))
+_CUT_ERROR = 0.01  # of a print's width
 _USUAL_EYE_LINE = 0.43
 _PRINTED_EYES_MM = (5, 13)  # from a child's small head to the largest that India allows
 _MM_PER_INCH = 25.4
@@ -59,8 +60,9 @@ def find_print(page: View, view: View, source: Source, eyes: Eyes) -> Frame | No
         straight, seen = _straight_shares(points, box), ~_at_page_edge(box, level, source)
         if (straight >= _WHOLE_SIDE).sum() >= 3 and seen.sum() >= 2 and (seen[BOTTOM] or page_sized):
             return _frame(picture_box(view, level, box), level)
-        if seen[BOTTOM] and straight[BOTTOM] >= _BODY_CUT and min(straight[[LEFT, RIGHT]]) >= _CORNER:
-            cut_body = cut_body or _frame(_under_white_wall(box, eyes_mm if true_scale else None), level)
+        is_cut = seen[BOTTOM] and straight[BOTTOM] >= _BODY_CUT
+        if is_cut and not cut_body and (page_sized or min(straight[[LEFT, RIGHT]]) >= _CORNER):
+            cut_body = _frame(_usual_print(box, _EYE_PIXELS / eyes_mm if true_scale else None), level)
     return cut_body
 
 
@@ -157,18 +159,26 @@ def _at_page_edge(box: Box, level: Transform, source: Source) -> np.ndarray:
     return np.array([not source.picture.contains(Point(*middle)) for middle in middles])
 
 
-def _under_white_wall(box: Box, eyes_mm: float | None) -> Box:
-    """The top edge cannot be seen, so take the usual print of this width, or else of this eye line."""
-    bottom, width = box.top + box.height - 1, box.width - 2  # the blur adds a pixel all round
+def _usual_print(body: Box, per_mm: float | None) -> Box:
+    """Where the wall shows no edge: the usual print that stands on the body's cut and best holds the face.
 
-    def misfit(size: tuple[float, float]) -> float:
-        if eyes_mm:
-            return abs(size[0] - width / _EYE_PIXELS * eyes_mm)
-        return abs(1 - bottom / (width * size[1] / size[0]) - _USUAL_EYE_LINE)
+    Without a true scale, the print is taken to be as wide as the body.
+    """
+    left, right, bottom = (
+        body.left + 1,
+        body.left + body.width - 1,
+        body.top + body.height - 1,
+    )  # less the blur
+    scaled = [np.multiply(size, per_mm or (right - left) / size[0]) for size in _PRINTS_MM]
+    slack = _CUT_ERROR * (right - left)
 
-    across, down = min(_PRINTS_MM, key=misfit)
-    height = max(width * down / across, box.height)
-    return Box(box.left + 1, bottom - height, width, height)
+    def misfit(size: Floats) -> tuple[bool, bool, float]:
+        spare = size[0] - (right - left)
+        return spare < -slack, spare > slack, abs(1 - bottom / size[1] - _USUAL_EYE_LINE)
+
+    width, height = min(scaled, key=misfit).tolist()
+    width, height = max(width, right - left), max(height, body.height)
+    return Box(min(max(-width / 2, right - width), left), bottom - height, width, height)
 
 
 def _frame(box: Box, level: Transform) -> Frame:

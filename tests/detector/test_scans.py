@@ -63,6 +63,13 @@ def test_a_print_whose_wall_is_as_white_as_the_paper_is_found_by_its_body(detect
     assert error_mm(detector, Scanner(page_mm=SMALL_PAGE, **setting), on_white()) < 0.7
 
 
+def test_a_body_narrower_than_its_white_print_gets_the_usual_size(detector):
+    narrow = on_white().copy()
+    narrow[900:, :60] = narrow[900:, -60:] = 255
+
+    assert error_mm(detector, Scanner(page_mm=SMALL_PAGE), narrow) < 1
+
+
 @pytest.mark.parametrize("dpi", [72, 300, 600])
 @pytest.mark.parametrize("room", [0, 400])
 def test_a_portrait_on_a_white_wall_is_no_scan(detector, dpi, room):
