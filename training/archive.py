@@ -74,6 +74,7 @@ class MemoryGallery:
 
     def __init__(self, ids: Sequence[str], templates: Floats) -> None:
         self._ids, self._templates = ids, templates
+        self.learnt = {}  # what a searcher would keep
         self._squares = np.square(templates).sum(axis=1)
         self._rows = {person: row for row, person in enumerate(ids)}
 

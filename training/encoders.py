@@ -9,6 +9,7 @@ from itertools import compress
 
 import msgspec
 import numpy as np
+from sklearn.linear_model import Ridge
 
 from benchmarks import dlib_peer
 from passframe.common.arrays import Floats
@@ -19,6 +20,7 @@ from passframe.services.matcher.encoders.basis import Basis, Kind
 from passframe.services.matcher.encoders.calibrating import Pairs
 from passframe.services.matcher.encoders.fitting import DIMENSIONS, blind_to, train_basis
 from passframe.services.matcher.portrait import Portrait
+from training.archive import archive
 from training.datasets import Split
 from training.distillation import TAUGHT_AXES, taught
 from training.portraits import Shot, lfw_shots, people_of, pointing_shots, shots
@@ -26,6 +28,8 @@ from training.portraits import Shot, lfw_shots, people_of, pointing_shots, shots
 DEVELOPMENT: tuple[Split, ...] = ("train", "calibration")
 PASSPORT_YAW = 10  # degrees: ICAO's 5, and the error of measuring it
 _SAME_PERSON_DISTANCE = 0.34  # by resnet; the three LFW people seen to be in congress_pairs lie nearer
+_CROWD_RANKS = slice(20, 80)  # the neighbours that a search of a large gallery fits
+_CROWD_PENALTY = 1e-4  # only to quiet the values that hardly vary
 
 
 def classic_basis() -> Basis:
@@ -76,6 +80,23 @@ def calibration_of(encoder: Encoder) -> Calibration:
     return Calibration.fit([pairs.different for pairs in (london, orl, congress, lfw)])
 
 
+def crowding_of(network: Encoder) -> tuple[float, ...]:
+    """Predicts from a template how near its impostors lie, among FairFace's evenly mixed groups.
+
+    The calibration's own people are the usual case. Eigenfaces need none: they are made blind to the groups.
+    """
+    faces = archive(network)[0]
+    mixed = np.array(
+        [f.template for f in faces if f.family == "fairface" and f.sample.split == "train"], float
+    )
+    usual = np.array(
+        [f.template for f in faces if f.family != "fairface" and f.sample.split == "calibration"]
+    )
+    nearness = -np.log(np.sort(cross_distances(mixed, mixed))[:, _CROWD_RANKS].mean(axis=1))
+    weights = Ridge(_CROWD_PENALTY * len(mixed)).fit(mixed, nearness).coef_
+    return tuple(np.round([*weights, -np.median(usual @ weights)], 5).tolist())
+
+
 def main() -> None:
     trainers = {"eigenface": default_basis, "eigenface-classic": classic_basis}
     parser = argparse.ArgumentParser(description=__doc__)
@@ -85,7 +106,8 @@ def main() -> None:
     for name in arguments.names:
         if name == "resnet":
             network = load_encoder(name, dlib_peer.model_dir())
-            resnet.CALIBRATION_FILE.write_bytes(msgspec.json.encode(calibration_of(network)))
+            calibration = msgspec.structs.replace(calibration_of(network), crowding=crowding_of(network))
+            resnet.CALIBRATION_FILE.write_bytes(msgspec.json.encode(calibration))
             continue
         if arguments.calibrate_only:
             basis = Basis.from_bytes(SHIPPED_BASES[name].read_bytes())

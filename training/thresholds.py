@@ -14,9 +14,9 @@ from passframe.common.arrays import Floats
 from passframe.services.matcher.comparing import DecisionRule
 from passframe.services.matcher.distance import Neighbour
 from passframe.services.matcher.encoders import Encoder, load_encoder
-from passframe.services.matcher.neighbourhood import THRESHOLDS_FILE, Thresholds
 from passframe.services.matcher.requests import Search
 from passframe.services.matcher.scanning import Scan
+from passframe.services.matcher.thresholds import THRESHOLDS_FILE, Thresholds
 from training.archive import Face, MemoryGallery, archive
 from training.datasets import Split
 
@@ -35,7 +35,7 @@ def searches(
     encoder: Encoder, gallery: MemoryGallery, probes: Floats, left_out: Sequence[str], search: Search
 ) -> list[tuple[list[Neighbour], DecisionRule]]:
     """Each probe's neighbours, and the rule that the matcher decides them by."""
-    scan = Scan(gallery, None, encoder, search)
+    scan = Scan(gallery, None, encoder, search, gallery.learnt)
     found = scan.nearest(probes, left_out)
     return list(zip(found, scan.gallery_rules(probes, found, left_out), strict=True))
 
@@ -90,9 +90,6 @@ def _thresholds_at(
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
     measured = {name: fit_thresholds(load_encoder(name)) for name in _FITTED_ON}
-    # An unknown encoder is taken to lie between the network, whose tail is light, and the eigenfaces.
-    between = np.mean([each.scores for each in measured.values()], axis=0).round(3)
-    measured[""] = Thresholds(SIZES, RATES, between.tolist())
     THRESHOLDS_FILE.write_bytes(msgspec.json.encode(measured) + b"\n")
 
 

@@ -1,6 +1,7 @@
 """The figures and the DET curve of docs/matching.md: renewals and strangers, in galleries of real size."""
 
 import argparse
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,8 +17,9 @@ from passframe.common.arrays import Floats
 from passframe.evaluation.det import det_curve
 from passframe.evaluation.rates import Rate
 from passframe.services.matcher.calibration import Calibration
+from passframe.services.matcher.distance import cross_distances
 from passframe.services.matcher.encoders import Encoder, load_encoder
-from passframe.services.matcher.requests import DEFAULT_REVIEW_RATE, Search
+from passframe.services.matcher.requests import DEFAULT_FALSE_ALARM_RATE, DEFAULT_REVIEW_RATE, Search
 from passframe.services.matcher.results import Decision
 from training.archive import Face, MemoryGallery, archive
 from training.datasets import ROOT
@@ -27,6 +29,7 @@ ENCODERS = ("resnet", "eigenface")
 _AT_ONCE = 50
 _SMALL_SIZES = (10, 100, 1000)
 _SMALL_SEARCHES = 3000
+_GROUP_SEARCHES = 600
 _RESCAN_NOISE = 0.05  # of a template's length: about what saving a photo again moves it by
 _MILLION_STRANGERS = 1000
 _TICKS = (0.3, 1, 3, 10, 30)  # per cent
@@ -143,10 +146,11 @@ def own_model() -> None:
     report_heading()
     for encoder in map(load_encoder, ENCODERS):
         unknown = SimpleNamespace(name="unknown", calibration=Calibration())
-        gallery = MemoryGallery.of(archive(encoder)[0])
-        renewals = outcomes(unknown, gallery, renewals_of(encoder), True, Search())
-        strangers = outcomes(unknown, gallery, strangers_of(encoder), False, Search())
-        report(f"{encoder.name}, as a user's own", f"{gallery.count_people():,}", renewals, strangers)
+        for note, members in (("", archive(encoder)[0]), (", a fifth duplicates", with_duplicates(encoder))):
+            gallery = MemoryGallery.of(members)
+            renewals = outcomes(unknown, gallery, renewals_of(encoder), True, Search())
+            strangers = outcomes(unknown, gallery, strangers_of(encoder), False, Search())
+            report(f"{encoder.name}, as a user's own", f"{len(members):,}{note}", renewals, strangers)
 
 
 def groups() -> None:
@@ -160,6 +164,32 @@ def groups() -> None:
                 [e.decision is not Decision.NO_MATCH for e in run if e.face.family == family] for run in runs
             )
             row(encoder.name, family, *map(Rate.of, held))
+
+
+def ethnic_groups() -> None:
+    """Young adults of one FairFace group at a time. Some recur, so each share overstates the errors."""
+    heading("Encoder", "Group", "Held among 10", "Held among 50", "`verify A B` says `match`")
+    for encoder in map(load_encoder, ENCODERS):
+        by_group = defaultdict(list)
+        for face in archive(encoder)[0]:
+            if face.family == "fairface" and face.sample.labels["age"] in ("20-29", "30-39"):
+                by_group[face.sample.labels["ethnicity"]].append(face)
+        for group, faces in sorted(by_group.items()):
+            held = [_held_among(encoder, faces, size) for size in (10, 50)]
+            templates = np.array([face.template for face in faces])
+            stretches = np.array(list(map(encoder.calibration.stretch, templates)))
+            stretched = cross_distances(templates, templates) * np.sqrt(np.outer(stretches, stretches))
+            pairs = stretched[np.triu_indices(len(faces), 1)]
+            matched = np.mean(pairs <= encoder.calibration.distance_at(DEFAULT_FALSE_ALARM_RATE))
+            row(encoder.name, group, *held, float(matched))
+
+
+def _held_among(encoder: Encoder, faces: list[Face], size: int) -> float:
+    runs = [
+        outcomes(encoder, MemoryGallery.of(members), probes, False, Search())
+        for members, probes in galleries(faces, faces, size, _GROUP_SEARCHES, seed=3)
+    ]
+    return float(np.mean([each.decision is not Decision.NO_MATCH for run in runs for each in run]))
 
 
 def million() -> None:
@@ -212,7 +242,7 @@ def det(path: Path = ROOT / "docs" / "images" / "renewals-det.png") -> None:
 
 
 def main() -> None:
-    tables = {table.__name__: table for table in (sizes, own_model, groups, million, det)}
+    tables = {table.__name__: table for table in (sizes, own_model, groups, ethnic_groups, million, det)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", default=list(tables), help=", ".join(tables))
     for name in parser.parse_args().tables:

@@ -20,6 +20,8 @@ class Calibration(msgspec.Struct, frozen=True):
 
     distances: tuple[float, ...] = ()  # rising
     log_rates: tuple[float, ...] = ()  # base 10, of the false match rate counted at each
+    # Weights for a template, then an offset: the logarithm of how much nearer than usual its impostors lie.
+    crowding: tuple[float, ...] = ()
 
     def __post_init__(self) -> None:
         rising = (np.diff(self.distances) > 0).all() and (np.diff(self.log_rates) > 0).all()
@@ -45,6 +47,13 @@ class Calibration(msgspec.Struct, frozen=True):
             distances.append(base - offset)
             log_rates.append(log_rate)
         return cls(tuple(distances[::-1]), tuple(log_rates[::-1]))
+
+    def stretch(self, *templates: Floats) -> float:
+        """The factor on these faces' distances that gives a crowded group the error rates of the rest."""
+        if not self.crowding:
+            return 1.0
+        nearer = np.array(templates) @ np.array(self.crowding[:-1]) + self.crowding[-1]
+        return math.exp(nearer.clip(0).mean())
 
     def false_match_rate(self, distance: float) -> float:
         """The share of pairs of different people that lie this close or closer."""

@@ -8,13 +8,19 @@ from typing import TypeVar
 from passframe.common.errors import BadInputError
 from passframe.services.matcher.distance import distances
 from passframe.services.matcher.encoders import Encoder, notice
-from passframe.services.matcher.neighbourhood import ImpostorFit, thresholds_of
+from passframe.services.matcher.neighbourhood import MIN_PEOPLE, ImpostorFit
 from passframe.services.matcher.requests import Search
 from passframe.services.matcher.results import Comparison, Decision, Verification
 from passframe.services.matcher.sample import Sample
+from passframe.services.matcher.thresholds import Thresholds
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+# A very short distance must count, whatever the fit says: no neighbourhood is taken to raise the calibrated
+# rate more than so many times. Each is the least, with a margin, that held no more of FairFace's East Asian
+# adults in small galleries with `resnet`: with a calibration that allows for crowded groups, and without.
+_EXCESS_IF_STRETCHED, _EXCESS = 10, 200
 
 
 @dataclass(frozen=True)
@@ -23,19 +29,23 @@ class DecisionRule:
 
     encoder: Encoder
     search: Search
+    stretch: float  # the calibration's, for the face that is searched with
     comparisons: int = 1  # how many chances a stranger has to come near
     impostors: ImpostorFit | None = None
+    thresholds: Thresholds | None = None  # they come with `impostors`
     sure: bool = True  # whether it may answer no match
 
     def alarms(self, distance: float) -> float | None:
         """The false alarms to expect in one such search, within this distance. None if nothing is known."""
-        if self.impostors:
-            people = self.impostors.people
-            in_gallery = thresholds_of(self.encoder.name).alarms(self.impostors.score(distance), people)
-            return in_gallery * self.comparisons / people
-        if self.encoder.calibration.distances:
-            return self.encoder.calibration.false_match_rate(distance) * self.comparisons
-        return None
+        calibration = self.encoder.calibration
+        pair_rate = calibration.false_match_rate(distance * self.stretch)
+        if not (self.impostors and self.thresholds):
+            return pair_rate * self.comparisons if calibration.distances else None
+        people = self.impostors.people
+        in_gallery = self.thresholds.alarms(self.impostors.score(distance), people)
+        excess = _EXCESS_IF_STRETCHED if calibration.crowding else _EXCESS
+        at_most = excess * pair_rate * max(self.comparisons, MIN_PEOPLE)
+        return min(in_gallery * self.comparisons / people, at_most)
 
     def decide(self, distance: float) -> Decision:
         alarms = self.alarms(distance)
@@ -72,7 +82,14 @@ def for_each_photo(work: Callable[[T], R], one: T, other: T) -> tuple[R, R]:
         return first, work(other)
 
 
-def verify(rule: DecisionRule, one: Sample, other: Sample) -> Verification:
+def verify(encoder: Encoder, one: Sample, other: Sample, search: Search) -> Verification:
+    """By the encoder's calibration alone."""
+    return verify_by(
+        DecisionRule(encoder, search, encoder.calibration.stretch(one.template, other.template)), one, other
+    )
+
+
+def verify_by(rule: DecisionRule, one: Sample, other: Sample) -> Verification:
     comparison = rule.compare(float(distances(one.template[None], other.template)[0]))
     return verification(comparison, rule.encoder.name, tuple(dict.fromkeys(one.warnings + other.warnings)))
 

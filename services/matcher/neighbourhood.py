@@ -7,29 +7,22 @@ should come as near as the candidate did. The nearest few are skipped, since the
 
 import math
 from collections.abc import Sequence
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import lru_cache
 from statistics import NormalDist
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 
 from passframe.common.arrays import Floats
 from passframe.services.matcher.distance import Neighbour, cross_distances
 
-THRESHOLDS_FILE = Path(__file__).parent / "data" / "thresholds.json"
 # These were chosen on LFW's training and calibration people, in galleries of 20 to 10,000.
 MIN_PEOPLE = 20  # with fewer, an encoder's own calibration misses fewer duplicates
 _MOST_SKIPPED = 20
 _MOST_FITTED = 60
 _FEWEST_FITTED = 15
-# Two impostors seldom lie under 0.7 times as far from each other as from a probe.
+# By judgement: impostors lie about as far from each other as from a probe, and copies far nearer.
 _COPY_SHARE = 0.5
-# Decades of rate to a decade of score, below the measured rates, where look-alikes thicken the tail. At 0.7,
-# twice the asked share of LFW's people got `match`.
-_STEEPEST = 0.5
-_COUNTED_SCORE = 1.0  # from ten impostors on, the curve runs through neighbours that were seen
 _LEAST_COUNT = 1e-300
 
 
@@ -48,31 +41,6 @@ class ImpostorFit(NamedTuple):
         """The logarithm, to base 10, of how many impostors the curve puts within `distance`."""
         share = math.erfc((self.mean - distance) / (self.deviation * math.sqrt(2))) / 2
         return math.log10(max(self.people * share, _LEAST_COUNT))
-
-
-class Thresholds(msgspec.Struct, frozen=True):
-    """The scores that impostors' searches really reach, since no encoder's distances are quite normal."""
-
-    sizes: tuple[int, ...]  # people in the gallery, rising
-    rates: tuple[float, ...]  # shares of those searches, rising
-    scores: tuple[tuple[float, ...], ...]  # by size, then by rate
-
-    def alarms(self, score: float, people: int) -> float:
-        """The false alarms to expect in one search, at this score."""
-        known = _scores_at(self, people)
-        log_rates = np.log10(self.rates)
-        if score < known[0]:
-            slope = (log_rates[1] - log_rates[0]) / (known[1] - known[0])
-            return math.pow(10, log_rates[0] + min(slope, _STEEPEST) * (score - known[0]))
-        if score > _COUNTED_SCORE:
-            return math.pow(10, score)
-        return math.pow(10, np.interp(score, (*known, _COUNTED_SCORE), (*log_rates, _COUNTED_SCORE)))
-
-
-def thresholds_of(encoder_name: str) -> Thresholds:
-    """An encoder that was not measured, such as a user's own, gets the entry named ""."""
-    shipped = _shipped()
-    return shipped.get(encoder_name, shipped[""])
 
 
 def depth(people: int) -> int:
@@ -121,16 +89,3 @@ def _normal_quantiles(people: int) -> Floats:
     """Where the fitted ranks would lie in a standard normal sample."""
     ranks = range(people)[_fitted_ranks(people)]
     return np.array([NormalDist().inv_cdf((rank + 1) / (people + 1)) for rank in ranks])
-
-
-@lru_cache(maxsize=64)
-def _scores_at(thresholds: Thresholds, people: int) -> Floats:
-    """Past the largest measured size its scores hold: the fit already allows for the size."""
-    log_sizes = np.log(thresholds.sizes)
-    by_rate = zip(*thresholds.scores, strict=True)
-    return np.array([np.interp(math.log(people), log_sizes, scores) for scores in by_rate])
-
-
-@cache
-def _shipped() -> dict[str, Thresholds]:
-    return msgspec.json.decode(THRESHOLDS_FILE.read_bytes(), type=dict[str, Thresholds])

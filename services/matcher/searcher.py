@@ -1,7 +1,7 @@
 """The kinds of search, each with one encoder from start to end."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 import numpy as np
@@ -18,6 +18,7 @@ from passframe.services.matcher.results import Candidate, Decision, Duplicate, I
 from passframe.services.matcher.sample import Sample
 from passframe.services.matcher.scanning import Scan
 from passframe.services.matcher.stores.store import EncoderId, Record, Store, require_encoder
+from passframe.services.matcher.thresholds import Thresholds
 
 _STRONGEST_FIRST = list(Decision)
 # When a face may join an id's own. At this rate, none of 158 renewals was refused with `resnet`.
@@ -31,6 +32,7 @@ class Searcher:
     store: Store
     encoder_id: EncoderId
     encoder: Encoder
+    _learnt: dict[int, Thresholds] = field(default_factory=dict, init=False)
 
     @property
     def notice(self) -> str:
@@ -50,7 +52,7 @@ class Searcher:
         probe, revision = self.template(sample)[None], self.store.revision()
         scan = self._scan(search)
         [found] = scan.nearest(probe, partitions=[sample.partition])
-        rule = scan.preliminary_rule(found)
+        rule = scan.preliminary_rule(probe[0], found)
         yield self._result(self._candidates(found, rule), scan, sample.warnings, final=False)
 
         if revision is not None:
@@ -90,10 +92,10 @@ class Searcher:
 
     def verify(self, one: Sample, other: Sample, search: Search) -> Verification:
         one, other = (replace(sample, template=self.template(sample)) for sample in (one, other))
-        rule = DecisionRule(self.encoder, search)
-        if not self.encoder.calibration.distances:  # then the gallery's faces stand in for strangers
-            rule = self._one_to_one_rule(one.template, search)
-        return comparing.verify(rule, one, other)
+        if self.encoder.calibration.distances:
+            return comparing.verify(self.encoder, one, other, search)
+        # The gallery's faces stand in for the strangers that a calibration would have measured.
+        return comparing.verify_by(self._one_to_one_rule(one.template, search), one, other)
 
     def verify_person(self, sample: Sample, person: str, search: Search) -> tuple[str, Verification]:
         """The id as it was enrolled, and the answer."""
@@ -104,7 +106,8 @@ class Searcher:
     def nearest_of(self, template: Floats, records: Sequence[Record]) -> Candidate:
         """The nearest of one person's photos, which need not be stored yet. A match may join them."""
         found = _ranked(records, template, 1)
-        [nearest] = self._candidates(found, DecisionRule(self.encoder, _SURELY_OWN))
+        strict = DecisionRule(self.encoder, _SURELY_OWN, self.encoder.calibration.stretch(template))
+        [nearest] = self._candidates(found, strict)
         if nearest.decision is Decision.MATCH:  # spares a scan
             return nearest
         return self._candidates(found, self._one_to_one_rule(template, _OWN))[0]
@@ -125,7 +128,7 @@ class Searcher:
             ]
 
     def _scan(self, search: Search) -> Scan:
-        return Scan(self.store, self.encoder_id, self.encoder, search)
+        return Scan(self.store, self.encoder_id, self.encoder, search, self._learnt)
 
     def _search(
         self, scan: Scan, probes: Floats, search: Search, left_out: Sequence[str]
@@ -148,12 +151,12 @@ class Searcher:
         ]
         people = len({record.id for record in records})
         if not scan.has_neighbourhood:
-            return found, [scan.calibrated_rule(len(records))] * len(probes)
+            return found, [scan.calibrated_rule(probe, len(records)) for probe in probes]
         return found, scan.rules(probes, scan.nearest(probes, left_out), found, people, left_out)
 
     def _one_to_one_rule(self, template: Floats, search: Search) -> DecisionRule:
         if not (scan := self._scan(search)).has_neighbourhood:
-            return scan.calibrated_rule(1)
+            return scan.calibrated_rule(template, 1)
         return scan.rules(template[None], scan.nearest(template[None]), [[]], 1)[0]
 
     def _candidates(self, found: Sequence[Neighbour], rule: DecisionRule) -> tuple[Candidate, ...]:

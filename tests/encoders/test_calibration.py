@@ -1,3 +1,4 @@
+from dataclasses import replace
 from statistics import NormalDist
 from types import SimpleNamespace
 
@@ -49,7 +50,7 @@ def test_a_farther_pair_is_never_rarer(distance, step):
 
 
 def rule(comparisons, calibration=FITTED, **rates):
-    return DecisionRule(SimpleNamespace(name="", calibration=calibration), Search(**rates), comparisons)
+    return DecisionRule(SimpleNamespace(name="", calibration=calibration), Search(**rates), 1, comparisons)
 
 
 @pytest.mark.parametrize("size", [1, 10])
@@ -69,6 +70,16 @@ def test_identical_templates_match_in_any_gallery_but_show_no_rate_finer_than_wa
 
     assert (found.decision, found.extrapolated) == (Decision.MATCH, True)
     assert found.false_match_rate == pytest.approx(1e-4)  # 20 of the 200,000 pairs
+
+
+def test_only_a_face_in_a_crowded_part_of_the_space_has_its_distances_stretched():
+    calibration = Calibration(crowding=(1.0, 0.0, -0.1))
+    crowded, sparse = np.array([0.3, 5]), np.array([-0.3, 5])
+
+    assert [calibration.stretch(crowded), calibration.stretch(sparse)] == pytest.approx([np.exp(0.2), 1])
+    assert calibration.stretch(crowded, sparse) == pytest.approx(np.exp(0.1))
+    near = TRUTH.inv_cdf(1e-4)
+    assert replace(rule(1), stretch=1.2).decide(near) is not rule(1).decide(near) is Decision.MATCH
 
 
 def test_the_distance_at_a_rate_has_that_rate():

@@ -28,7 +28,7 @@ SMALL = pixel_basis("small", VECTORS, 4)
 
 def decision(one, other, gallery_size=1):
     encoder = load_encoder("eigenface")
-    return DecisionRule(encoder, Search(), gallery_size).decide(apart(encoder, one, other))
+    return DecisionRule(encoder, Search(), 1, gallery_size).decide(apart(encoder, one, other))
 
 
 def test_a_rephotographed_face_matches_among_a_million(detector, grace):

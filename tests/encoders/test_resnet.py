@@ -49,8 +49,8 @@ def test_our_alignment_gives_nearly_dlibs_template(oracle, grace, eileen, with_m
 def test_it_decides(detector, grace, eileen):
     encoder, again = load_encoder("resnet"), portrait_of(detector, rephotographed(hopper()))
 
-    assert DecisionRule(encoder, Search()).decide(apart(encoder, grace, again)) is Decision.MATCH
-    assert DecisionRule(encoder, Search()).decide(apart(encoder, grace, eileen)) is Decision.NO_MATCH
+    assert DecisionRule(encoder, Search(), 1).decide(apart(encoder, grace, again)) is Decision.MATCH
+    assert DecisionRule(encoder, Search(), 1).decide(apart(encoder, grace, eileen)) is Decision.NO_MATCH
 
 
 def test_a_gallery_restores_it(grace):

@@ -15,6 +15,7 @@ from passframe.services.matcher.distance import Neighbour
 from passframe.services.matcher.requests import Search
 from passframe.services.matcher.results import Decision
 from passframe.services.matcher.stores.store import Change
+from passframe.services.matcher.thresholds import self_calibrated, shipped_thresholds
 from tests.matcher.crowds import fill, matcher_of, record, retaken, samples, strangers
 
 PEOPLE = strangers(0, 1000)
@@ -46,9 +47,17 @@ def test_the_fit_recovers_a_normal_curve_from_its_near_end():
 @pytest.mark.parametrize("encoder", ["resnet", "eigenface"])
 @pytest.mark.parametrize("people", [20, 500, 10**6])
 def test_a_higher_score_never_means_fewer_alarms(encoder, people):
-    alarms = [neighbourhood.thresholds_of(encoder).alarms(score, people) for score in np.arange(-9, 4, 0.05)]
+    alarms = [shipped_thresholds()[encoder].alarms(score, people) for score in np.arange(-9, 4, 0.05)]
 
     assert (np.diff(alarms) > 0).all()
+
+
+@pytest.mark.parametrize(("second", "like"), [(0.4, "resnet"), (0.1, "eigenface")])
+def test_self_calibration_follows_the_bulk_of_the_members_whatever_their_duplicates(second, like):
+    members = [(0.0, second)] * 60 + [(-6.0, -0.1)] * 100
+
+    assert self_calibrated(members) == shipped_thresholds()[like]
+    assert self_calibrated(members[1:]) != shipped_thresholds()[like]
 
 
 @pytest.mark.parametrize("size", [1, 19, 20, 100])
@@ -101,6 +110,12 @@ def test_workers_find_the_same_duplicates_as_one_process(tmp_path):
 
     assert ("p143", "p3") in {pair.ids for pair in in_workers}
     assert in_workers == Gallery(tmp_path).duplicates()
+
+
+def test_a_very_short_distance_counts_even_among_many_different_photos_of_the_face(tmp_path):
+    matcher = matcher_of(tmp_path, retaken(PEOPLE[[0] * 25], 7, apart=0.2))
+
+    assert held(matcher, PEOPLE[:1]) == 1
 
 
 def test_duplicates_lists_more_than_a_thousand_matches_of_a_photo(tmp_path):

@@ -11,7 +11,7 @@ from passframe.common.processes import core_count
 from passframe.common.remote import Remote
 from passframe.gallery.base import Face, GalleryBase, pages, read_face
 from passframe.services.matcher import comparing
-from passframe.services.matcher.comparing import DecisionRule, for_each_photo
+from passframe.services.matcher.comparing import for_each_photo
 from passframe.services.matcher.core import BATCH, Matcher
 from passframe.services.matcher.encoders import load_encoder
 from passframe.services.matcher.requests import (
@@ -58,7 +58,7 @@ def verify(
         return GalleryBase(matcher=matcher, encoder=encoder)._open().verify(*faces, search)
     chosen, detector = load_encoder(encoder, model_dir), wiring.local_detector(model_dir)
     samples = for_each_photo(lambda face: take_sample(face, detector, chosen), *faces)
-    return comparing.verify(DecisionRule(chosen, search), *samples)
+    return comparing.verify(chosen, *samples, search)
 
 
 class Searching(GalleryBase):
