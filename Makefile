@@ -47,8 +47,8 @@ train: .venv/.ready-dev,oracles,train ## Rebuild every parameter file, each from
 	$(BIN)/python -m training.coverings
 	$(BIN)/python -m training.marks
 	$(BIN)/python -m training.limits.refit
-	$(BIN)/python -m training.encoders
 	rm -rf .cache/templates
+	$(BIN)/python -m training.encoders
 	$(BIN)/python -m training.thresholds
 	$(BIN)/python -m training.gender
 	$(BIN)/python -m training.quality

@@ -18,9 +18,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 # A very short distance must count, whatever the fit says: no neighbourhood is taken to raise the calibrated
-# rate more than so many times. Each is the least, with a margin, that held no more of FairFace's East Asian
-# adults in small galleries with `resnet`: with a calibration that allows for crowded groups, and without.
-_EXCESS_IF_STRETCHED, _EXCESS = 10, 200
+# rate more than so many times. At 20, twice as many of a crowded group were held in small galleries.
+_MOST_EXCESS = 200
 
 
 @dataclass(frozen=True)
@@ -43,8 +42,7 @@ class DecisionRule:
             return pair_rate * self.comparisons if calibration.distances else None
         people = self.impostors.people
         in_gallery = self.thresholds.alarms(self.impostors.score(distance), people)
-        excess = _EXCESS_IF_STRETCHED if calibration.crowding else _EXCESS
-        at_most = excess * pair_rate * max(self.comparisons, MIN_PEOPLE)
+        at_most = _MOST_EXCESS * pair_rate * max(self.comparisons, MIN_PEOPLE)
         return min(in_gallery * self.comparisons / people, at_most)
 
     def decide(self, distance: float) -> Decision:

@@ -125,7 +125,7 @@ def rank(
 def calibrate(
     descriptor: Path, paths: tuple[str, ...], person_folders: bool, jobs: int | None, model_dir: Path | None
 ) -> None:
-    """Measure an ONNX model's error rates on your photos. Until then, it answers only `review`."""
+    """Measure an ONNX model's error rates on your photos, for use without a gallery of 20 people."""
     from passframe.services.matcher.encoders import calibrating, own_model
 
     encoder = own_model.load(descriptor)
