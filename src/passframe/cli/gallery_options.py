@@ -41,7 +41,7 @@ def rates(command: Command) -> Command:
 
 
 def encoder(purpose: str, required: bool = False) -> options.Decorator:
-    names = "resnet, eigenface, eigenface-classic, or the path of your own basis or model descriptor"
+    names = "a built-in name such as resnet or eigenface, or the path of your own basis or model descriptor"
     return click.option("--encoder", metavar="NAME", required=required, help=f"{purpose}: {names}.")
 
 
