@@ -19,8 +19,13 @@ class CleanPhoto:
     detection: Detection  # of `pixels`
 
 
+def clean_photo(sample: Sample, side: int = 675) -> CleanPhoto:
+    """In London's photos, a `side` of 675 gives about 107 px between the eyes; 1350 is the full size."""
+    pixels = decode(sample.read(), side)[1].pixels
+    return CleanPhoto(sample, pixels, DETECTOR.detect(pixels))
+
+
 def clean_photos(*splits: Split, expression: str = "neutral", side: int = 675) -> Iterator[CleanPhoto]:
-    """London's fronts. A `side` of 675 gives about 107 px between the eyes; 1350 is the full size."""
+    """London's fronts."""
     for sample in samples("london", *splits, expression=expression, view="front"):
-        pixels = decode(sample.read(), side)[1].pixels
-        yield CleanPhoto(sample, pixels, DETECTOR.detect(pixels))
+        yield clean_photo(sample, side)

@@ -1,17 +1,15 @@
-"""Every check's equal error rate, its DET curve, and the verdicts of the product as a whole."""
+"""Every check's equal error rate and its DET curve."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from benchmarks.accuracy import coverings, photography, subject
-from benchmarks.accuracy.trial import Trial, clean_reports, report_on, spoiled_reports
-from passframe.common.report import Outcome, Report
+from benchmarks.accuracy.trial import Trial
+from passframe.common.report import Outcome
 from passframe.evaluation.det import det_curve
-from training.datasets import samples
 
 AREAS = {"Subject": subject, "Coverings": coverings, "Light, background and image": photography}
 CURVES = Path("out/det-curves.png")
@@ -43,43 +41,10 @@ def draw_curves(trials: dict[str, list[Trial]]) -> None:
     print(f"\nDET curves: {CURVES}")
 
 
-def _verdicts(name: str, reports: Sequence[Report]) -> None:
-    counts = Counter(report.verdict for report in reports)
-    shares = (
-        f"{counts[v]} ({counts[v] / len(reports):.0%})" for v in (Outcome.PASS, Outcome.REVIEW, Outcome.FAIL)
-    )
-    causes = Counter(finding.check for report in reports for finding in report.problems).most_common(4)
-    print(f"| {name} | {len(reports)} | {' | '.join(shares)} | {', '.join(f'{c} {n}' for c, n in causes)} |")
-
-
-def print_verdicts() -> None:
-    print(
-        "\n| Clean London fronts, `--crop` | Photos | Pass | Review | Fail | Most often |\n"
-        + "|---" * 6
-        + "|"
-    )
-    _verdicts("test people", clean_reports())
-    groups = defaultdict(list)
-    for sample in samples("london", expression="neutral", view="front"):
-        report = report_on(sample.read(), crop=True)
-        for group in ("everyone", sample.labels["gender"], sample.labels["ethnicity"]):
-            groups[group].append(report)
-    for group, reports in groups.items():
-        _verdicts(f"all splits: {group}", reports)
-    faults = [fault for area in AREAS.values() for fault in area.FAULTS if fault.held_out]
-    # Glasses are no fault under the icao profile.
-    spoiled = [(f.check, report) for f in faults if f.check != "glasses" for report in spoiled_reports(f)]
-    passed = Counter(check for check, report in spoiled if report.verdict is Outcome.PASS)
-    named = sum(report.finding(check).outcome in (Outcome.REVIEW, Outcome.FAIL) for check, report in spoiled)
-    print(f"\nOf {len(spoiled)} photos with one synthesised fault, {passed.total()} pass ({dict(passed)}),")
-    print(f"and in {named} the finding for that fault is a review or a fail.")
-
-
 def main() -> None:
     trials = {name: list(area.trials()) for name, area in AREAS.items()}
     print_error_rates(trial for own in trials.values() for trial in own)
     draw_curves(trials)
-    print_verdicts()
 
 
 if __name__ == "__main__":

@@ -1,46 +1,45 @@
-"""Each fused ensemble against each of its members alone, on test people."""
+"""Each fused ensemble against each of its members alone, on people who are in no member's training."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from benchmarks.accuracy.subject import real_cases
+from benchmarks.accuracy.subject import STRETCHES, real_cases
 from benchmarks.accuracy.trial import unseen_photos
-from passframe.common.arrays import Floats
+from passframe.common.arrays import Floats, Pixels
 from passframe.evaluation.det import equal_error_rate
 from passframe.services.analyzer.checks.subject.ensemble import Ensemble
-from training.faults import eyes
+from training.clean import CleanPhoto
+from training.faults import eyes, head
 from training.fusion import fused
 from training.subject.cases import Case, sitter_in
-from training.subject.tables import ENSEMBLES, Collector, Table
+from training.subject.tables import ENSEMBLES, POSE, Collector, Table
+from training.subject.truth import AT_CAMERA, UNDISTORTED, Truth
 
-_SMALLEST_TURN, _SMALLEST_GLANCE = 15, 10  # degrees: the hardest faults of each kind
+# The hardest faults of each kind.
+_SMALLEST_TURN, _SMALLEST_GLANCE, _NEAR_CM = 15, 10, 30
 
 
-def _glances() -> Iterator[Case]:
-    """London's test people, with their eyes turned in the way that training never saw."""
-    for photo in unseen_photos():
-        for axis, name in enumerate(("gaze_across", "gaze_up")):
-            for degrees in (-_SMALLEST_GLANCE, _SMALLEST_GLANCE):
-                face = photo.detection.require_face()
-                if sitter := sitter_in(
-                    eyes.turn(photo.pixels, face, eyes.eyeball_slid, degrees * np.eye(2)[axis])
-                ):
-                    yield Case(photo.sample, sitter, {name: degrees}, fault="glancing")
+def _versions(photo: CleanPhoto) -> Iterator[tuple[Pixels, Truth]]:
+    """As it is, then with the faults of which no real photos are known."""
+    face = photo.detection.require_face()
+    yield photo.pixels, AT_CAMERA | UNDISTORTED
+    for axis, name in enumerate(AT_CAMERA):
+        for degrees in (-_SMALLEST_GLANCE, _SMALLEST_GLANCE):
+            yield eyes.turn(photo.pixels, face, eyes.eyeball_slid, degrees * np.eye(2)[axis]), {name: degrees}
+    for ratio in STRETCHES:
+        yield head.stretched(photo.pixels, ratio), {"stretch": np.log(ratio)}
+    yield head.retaken(photo.pixels, face, distance_cm=_NEAR_CM), {"nearness": 100 / _NEAR_CM}
 
 
 def _rows(ensemble: Ensemble[Any], table: Table) -> Floats:
-    chosen = {"yaw": "pointing04", "pitch": "pointing04", "smile": "genki4k"}.get(ensemble.name)
-    if ensemble.name.startswith("gaze"):
-        chosen = "london"
-    return np.flatnonzero(
-        ((table.dataset == chosen) | (chosen is None)) & (np.abs(table.truth) <= _SMALLEST_TURN)
-    )
+    dataset = "fairface" if ensemble.levels else "pointing04" if ensemble in POSE else "london"
+    return np.flatnonzero((table.dataset == dataset) & (np.abs(table.truth) <= _SMALLEST_TURN))
 
 
 def _eer(readings: Floats, truth: Floats) -> float:
-    """For an angle, the mean over its two directions."""
+    """For a signed quantity, the mean over its two directions."""
     rising = readings * np.sign(np.corrcoef(readings, truth)[0, 1])
     signs = np.unique(np.sign(truth[truth != 0]))
     return float(
@@ -50,13 +49,14 @@ def _eer(readings: Floats, truth: Floats) -> float:
 
 def main() -> None:
     collector = Collector()
-    for case in (*real_cases(), *_glances()):
-        collector.add(case)
-    print(
-        "| Ensemble | Good / bad | Fused EER | Members that vote: EER (weight) | The rest: EER |\n"
-        + "|---" * 5
-        + "|"
-    )
+    for case in real_cases():
+        if case.sample.dataset in ("fairface", "pointing04"):
+            collector.add(case)
+    for photo in unseen_photos():
+        for pixels, truth in _versions(photo):
+            if sitter := sitter_in(pixels):
+                collector.add(Case(photo.sample, sitter, truth))
+    print("| Ensemble | Good / bad | Fused | The team: EER (weight) | The rest |\n" + "|---" * 5 + "|")
     for ensemble in ENSEMBLES:
         table, fusion = collector.table(ensemble), ensemble.fusions.with_landmarks
         rows, readings = _rows(ensemble, table), table.readings(ensemble)

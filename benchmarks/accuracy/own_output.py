@@ -1,12 +1,12 @@
 """How many passing photos still pass as passframe's own crop or record of them, on London's fronts."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import passframe
 from passframe.common.report import Outcome
 from passframe.evaluation.rates import Rate
-from training.datasets import samples
+from training.datasets import Sample, samples
 
 # Each output's profile, and how to make it.
 OUTPUTS: dict[str, tuple[str, Callable[[bytes], bytes]]] = {
@@ -16,9 +16,9 @@ OUTPUTS: dict[str, tuple[str, Callable[[bytes], bytes]]] = {
 }
 
 
-def main() -> None:
-    photos = [sample.read() for sample in samples("london", expression="neutral", view="front")]
-    print("| Output | Still pass | Held by |\n|---|---|---|")
+def print_table(portraits: Iterable[Sample]) -> None:
+    photos = [sample.read() for sample in portraits]
+    print("\n| Output | Still pass | Held by |\n|---|---|---|")
     for name, (profile, make) in OUTPUTS.items():
         passing = (p for p in photos if passframe.check(p, profile, crop=True).verdict is Outcome.PASS)
         reports = [passframe.check(make(photo), profile) for photo in passing]
@@ -28,4 +28,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    print_table(samples("london", expression="neutral", view="front"))

@@ -14,8 +14,10 @@ from passframe.services.analyzer.judge import Judge
 from passframe.services.analyzer.registry import checks_in
 from passframe.services.analyzer.sitter import Sitter
 from tests.support import astronaut, hopper, shared
+from training.clean import clean_photos
 from training.datasets import samples
-from training.faults import eyes
+from training.faults import brows, eyes, head
+from training.faults.fault import trained_on
 from training.faults.subject import FAULTS
 from training.subject.cases import without_landmarks
 
@@ -39,6 +41,16 @@ def judge(detector):
     return findings
 
 
+@pytest.fixture(scope="module")
+def studio():
+    shared("data/london")
+    return next(clean_photos("calibration"))
+
+
+def measure(finding, name):
+    return next(one for one in finding.measures if one.name == name)
+
+
 def flagged(findings):
     return {name for name, finding in findings.items() if finding.outcome is not Outcome.PASS}
 
@@ -60,10 +72,10 @@ def tilted(pixels, detection, roll):
     ],
     ids=["as it is", "mirrored", "grey", "dark", "large"],
 )
-def test_a_good_portrait_passes_all_five(judge, change):
+def test_a_good_portrait_passes_them_all(judge, change):
     findings = judge(change(hopper()))
 
-    assert len(findings) == 5
+    assert len(findings) == 6
     assert flagged(findings) == set()
 
 
@@ -75,12 +87,62 @@ def test_a_toothy_smile_fails_and_the_open_mouth_is_named(judge):
     assert findings["eyes_open"].outcome is findings["frontal_pose"].outcome is Outcome.PASS
 
 
-@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.way)
+@pytest.mark.parametrize("fault", trained_on(FAULTS), ids=lambda fault: fault.way)
 def test_a_synthesised_fault_is_named_with_advice(judge, clean, fault):
     finding = judge(fault.apply(*clean, seed="test"))[fault.check]
 
     assert finding.outcome in (Outcome.REVIEW, Outcome.FAIL)
     assert finding.advice
+
+
+@pytest.mark.parametrize(
+    ("way", "code"),
+    [(brows.frowning, "frowning"), (brows.raised, "brows_raised"), (brows.frightened, "brows_raised")],
+)
+def test_moved_brows_go_to_a_person_and_never_fail(judge, studio, way, code):
+    moved = brows.move_brows(studio.pixels, studio.detection.face, way, np.random.default_rng(0))
+
+    finding = judge(moved)["neutral_expression"]
+
+    assert (finding.outcome, finding.advice_code) == (Outcome.REVIEW, code)
+
+
+@pytest.mark.parametrize(("ratio", "passes"), [(0.75, False), (0.96, True), (1.04, True), (1.3, False)])
+def test_a_stretch_is_read_and_held_either_way(judge, studio, ratio, passes):
+    finding = judge(head.stretched(studio.pixels, ratio))["proportions"]
+
+    assert measure(finding, "stretch").value == pytest.approx(ratio, rel=0.1)
+    assert (finding.outcome is Outcome.PASS) is passes
+    assert finding.advice_code == ("" if passes else "stretched")
+
+
+@pytest.mark.parametrize(("cm", "outcome"), [(20, Outcome.REVIEW), (150, Outcome.PASS)])
+def test_a_near_camera_goes_to_a_person(judge, studio, cm, outcome):
+    finding = judge(head.retaken(studio.pixels, studio.detection.face, distance_cm=cm))["proportions"]
+
+    assert measure(finding, "nearness").outcome is outcome
+
+
+def test_a_real_selfie_is_held_from_15_cm_and_passes_from_60(judge):
+    near, far = (
+        judge(shared(f"data/debruine_cc0/{cm}cm.jpg").read_bytes())["proportions"] for cm in (15, 60)
+    )
+
+    assert measure(near, "nearness").outcome is Outcome.REVIEW
+    assert far.outcome is Outcome.PASS
+
+
+@pytest.mark.parametrize("axis", ["yaw", "pitch"])
+def test_a_small_turn_is_reported_as_read(judge, studio, axis):
+    one_way, other_way = (
+        measure(
+            judge(head.retaken(studio.pixels, studio.detection.face, **{axis: degrees}))["frontal_pose"], axis
+        )
+        for degrees in (-5, 5)
+    )
+
+    assert other_way.value - one_way.value == pytest.approx(10, abs=3.5)
+    assert abs(other_way.estimate) < abs(other_way.value)
 
 
 @pytest.mark.parametrize("side", [0, 1])
@@ -191,6 +253,7 @@ def test_the_checks_keep_no_photo_alive(clean):
 
 @pytest.mark.parametrize("name", ["bsi2008_mustermann_face", "nl2006_meulendijk_face", "silver_face"])
 def test_no_issuers_specimen_fails(judge, name):
+    """Their slight smiles are why only a broad one fails: this keeps that choice, and measures nothing."""
     findings = judge(shared(f"samples/jp2/{name}.jp2").read_bytes())
 
     assert Outcome.FAIL not in {finding.outcome for finding in findings.values()}

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import cv2
 import numpy as np
 import pytest
@@ -6,7 +8,7 @@ from hypothesis import strategies as st
 
 from passframe.common.boosting import Pool
 from passframe.services.analyzer.checks.subject.eyes_open import lid_gap
-from passframe.services.analyzer.checks.subject.frontal_pose import likeliest
+from passframe.services.analyzer.checks.subject.features import furrows
 from passframe.services.analyzer.checks.subject.iris_finder import find_iris
 from passframe.services.analyzer.checks.subject.mouth_closed import dark_blob, lip_gap
 from passframe.services.analyzer.checks.subject.patches import Eye
@@ -14,7 +16,7 @@ from passframe.services.analyzer.checks.subject.readers import Eigen, Folded, Pr
 from passframe.services.analyzer.sitter import Sitter
 from tests.support import astronaut, hopper
 from training.faults import mouths
-from training.subject.learning import fit
+from training.subject.learning import fit, fit_probe
 from training.subject.tables import ENSEMBLES
 
 
@@ -60,21 +62,7 @@ def test_every_member_ships_trained_and_at_least_two_vote(sitter, ensemble):
     seen = Eye(sitter, 0) if ensemble.name == "eye" else sitter
 
     assert np.isfinite([ensemble.reading(member, seen) for member in ensemble.members]).all()
-    assert 2 <= len(ensemble.fusions.with_landmarks.votes) < len(ensemble.members)
-
-
-@given(st.floats(0, 90), st.floats(0.01, 5), st.floats(1, 8))
-def test_shrinking_keeps_an_angles_order_and_side(reading, step, error):
-    angle, spread = likeliest(reading, error)
-
-    assert 0 <= angle <= reading
-    assert angle < likeliest(reading + step, error)[0]
-    assert likeliest(-reading, error) == (-angle, spread)
-
-
-def test_only_small_angles_shrink():
-    assert likeliest(5, 4)[0] < 2
-    assert likeliest(30, 4)[0] == pytest.approx(30, rel=0.05)
+    assert 2 <= len(ensemble.fusions.with_landmarks.votes) <= len(ensemble.members)
 
 
 def test_principal_components_explain_only_patches_like_the_good_ones():
@@ -92,9 +80,34 @@ def test_a_probe_learns_a_linear_truth():
     features = np.random.default_rng(0).normal(3, 2, (500, 6))
     truth, probe = features @ np.arange(6) - 7, Probe(None, penalty=1e-4)
 
-    learned = fit(probe, features, truth, np.ones(500), "probe/")
+    learned = {"weights": fit_probe(probe, features, truth, np.ones(500), np.empty((0, 6)))}
 
-    assert probe.model(learned, "probe/")(features) == pytest.approx(truth, abs=0.2)
+    assert probe.model(learned, "")(features) == pytest.approx(truth, abs=0.2)
+
+
+def test_a_probe_reads_no_difference_between_groups_even_where_training_suggests_one():
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(600, 120))
+    difference = rng.normal(size=120)
+    faulty = features[:, 0] + features @ difference / 10 > 0
+    probe = Probe(None, penalty=0.01)
+
+    model = probe.model({"weights": fit_probe(probe, features, faulty, np.ones(600), difference[None])}, "")
+
+    assert model(features + 3 * difference) == pytest.approx(model(features), abs=0.01)
+    assert np.mean((model(features) > 0) == faulty) > 0.65
+
+
+def test_furrows_ignore_skin_tone_and_mirroring():
+    def furrows_of(grey):
+        return furrows.__wrapped__(SimpleNamespace(grey=grey))
+
+    plain = np.full((288, 224), 200, np.uint8)
+    lined = cv2.line(plain.copy(), (95, 70), (105, 100), 140, 2)
+
+    assert (furrows_of(lined) - furrows_of(plain)).max() > 1
+    assert furrows_of(lined[:, ::-1].copy()) == pytest.approx(furrows_of(lined), abs=0.01)
+    assert furrows_of(lined // 2) == pytest.approx(furrows_of(lined), abs=0.15)
 
 
 @pytest.mark.parametrize("kind", [Sided, Folded])

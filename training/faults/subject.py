@@ -1,4 +1,4 @@
-"""Closed eyes, open mouths, looking away and tilted heads."""
+"""Closed eyes, open mouths, looking away, and tilted or turned heads."""
 
 import cv2
 import numpy as np
@@ -6,7 +6,7 @@ from numpy.random import Generator
 
 from passframe.common.arrays import Floats, Pixels
 from passframe.common.detection import Detection
-from training.faults import eyes, mouths
+from training.faults import eyes, head, mouths
 from training.faults.fault import Fault
 
 SHUTTINGS = (eyes.lid_drawn_down, eyes.lid_painted)
@@ -53,6 +53,11 @@ def _tilted(pixels: Pixels, detection: Detection, rng: Generator) -> Pixels:
     return cv2.warpAffine(pixels, turn, pixels.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
 
 
+def _turned_away(pixels: Pixels, detection: Detection, rng: Generator) -> Pixels:
+    """Further than any turn that training makes."""
+    return head.retaken(pixels, detection.require_face(), *glance(rng, least=20, most=30))
+
+
 FAULTS: list[Fault] = [
     *(_shut(way, held_out=False) for way in SHUTTINGS),
     *(_shut(way, held_out=True) for way in (eyes.lids_squeezed, eyes.cheek_cloned)),
@@ -61,4 +66,5 @@ FAULTS: list[Fault] = [
     *(_turned(way, held_out=False) for way in TURNINGS),
     _turned(eyes.eyeball_slid, held_out=True),
     Fault("frontal_pose", "tilted", True, _tilted),
+    Fault("frontal_pose", "turned", True, _turned_away),
 ]

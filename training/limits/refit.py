@@ -8,7 +8,10 @@ from importlib import import_module
 
 from training.limits import write_limits
 
-AREAS: tuple[str, ...] = ("photography",)
+AREAS = (
+    "subject",
+    "photography",
+)
 
 
 def main() -> None:

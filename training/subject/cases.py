@@ -22,6 +22,7 @@ from training.subject.cameras import other_camera
 from training.subject.spoilers import SPOILERS
 from training.subject.truth import DATASETS, Truth, mirrored, truth_of
 
+CALIBRATION: tuple[Split, ...] = ("calibration", "development")  # no member trains on either
 _STUDIO_COPIES = 4  # the few photos that are most like passport photos
 _RARE_FAULTS = ("left_eye", "frown", "raised_brows")
 _MARKING_ERROR = 0.025  # eye distances, each way: how far eyes found without landmarks lie from the truth

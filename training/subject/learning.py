@@ -3,14 +3,15 @@
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit
+from scipy.linalg import orth
+from sklearn.linear_model import LogisticRegression, Ridge
 
 from passframe.common.arrays import Floats
 from passframe.services.analyzer.checks.subject.readers import (
     Boost,
     Eigen,
     Folded,
+    Network,
     Probe,
     Reader,
     folded,
@@ -21,18 +22,21 @@ from training.boosting import boost
 _ROUNDS, _CANDIDATES = 120, 3000
 _FRONTAL, _TURNED = 4, 8  # degrees: boosted classifiers learn from the clear cases on each side
 _COMPONENTS = 12
+_ROOM = 100  # features: a probe with fewer has no directions to spare
 
 
 def fit(member: Reader[Any], sights: Floats, truth: Floats, weights: Floats, prefix: str) -> dict[str, Any]:
-    """The arrays that `member.model` needs. `truth` holds angles, or 0 and 1 for two classes."""
-    two_classes = bool(np.isin(truth, (0, 1)).all())
+    """The arrays that `member.model` needs, for all but a probe. `truth` holds angles, or 0 and 1."""
     match member:
-        case Probe():
-            return {f"{prefix}weights": _probe(member, sights, truth, weights, two_classes)}
+        case Network():
+            from training.subject.network import train_network  # only this member needs PyTorch
+
+            learned = train_network(sights, truth, weights, member.strides)
+            return {prefix + name: array for name, array in learned.items()}
         case Eigen():
             rows = unit_rows(sights[truth == 0])
             return {f"{prefix}basis": np.linalg.eigh(rows.T @ rows)[1][:, -_COMPONENTS:]}
-        case Boost() if two_classes:
+        case Boost() if _two_classes(truth):
             return boost(sights, truth, member.pool, _ROUNDS, weights=weights, candidates=_CANDIDATES).arrays(
                 prefix
             )
@@ -50,8 +54,13 @@ def _against_frontal(member: Boost[Any], patches: Floats, angles: Floats, prefix
     return boost(patches[clear], turned, member.pool, _ROUNDS, candidates=_CANDIDATES).arrays(prefix)
 
 
-def _probe(member: Probe[Any], features: Floats, truth: Floats, weights: Floats, two_classes: bool) -> Floats:
-    """Ridge or logistic regression: the constant, then a weight for each feature."""
+def fit_probe(
+    member: Probe[Any], features: Floats, truth: Floats, weights: Floats, blind_to: Floats
+) -> Floats:
+    """Ridge or logistic regression: the constant, then a weight for each feature.
+
+    The probe reads nothing along the rows of `blind_to`, which are differences between groups of people.
+    """
     share = (weights / weights.sum()).astype(np.float32)
     rows = features.astype(np.float32)
     mean = share @ rows
@@ -62,25 +71,17 @@ def _probe(member: Probe[Any], features: Floats, truth: Floats, weights: Floats,
     spread[:penalised] = (spread[:penalised] + spread[:penalised].mean()) / 2
     spread[penalised:] /= np.sqrt(penalised)
     rows /= spread
-    unit = 1 if two_classes else truth.std()
-    target = (truth / unit).astype(np.float32)
+    if penalised >= _ROOM:
+        directions = orth((blind_to / spread).T, rcond=1e-3).astype(np.float32)
+        rows -= rows @ directions @ directions.T
+    if _two_classes(truth):
+        model = LogisticRegression(C=1 / member.penalty, max_iter=200, tol=1e-3)
+    else:
+        model = Ridge(member.penalty, copy_X=False)
+    model.fit(rows, truth.astype(np.float32), sample_weight=share)
+    slopes = model.coef_.ravel() / spread
+    return np.append(model.intercept_ - mean @ slopes, slopes).astype(np.float32)
 
-    def loss(guess: Floats) -> tuple[float, Floats]:
-        slopes = guess[1:].astype(np.float32)
-        values = rows @ slopes + np.float32(guess[0])
-        if two_classes:
-            cost, pull = np.logaddexp(0, values) - target * values, expit(values) - target
-        else:
-            cost, pull = (values - target) ** 2 / 2, values - target
-        pull *= share
-        total = share @ cost.astype(float) + member.penalty * guess[1:] @ guess[1:] / 2
-        return total, np.append(pull.sum(), pull @ rows + member.penalty * guess[1:])
 
-    best = (
-        unit
-        * minimize(
-            loss, np.zeros(len(mean) + 1), jac=True, method="L-BFGS-B", options={"maxiter": 80, "ftol": 1e-6}
-        ).x
-    )
-    slopes = best[1:] / spread
-    return np.append(best[0] - mean @ slopes, slopes).astype(np.float32)
+def _two_classes(truth: Floats) -> bool:
+    return bool(np.isin(truth, (0, 1)).all())

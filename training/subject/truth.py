@@ -54,7 +54,7 @@ def truth_of(sample: Sample) -> Truth:
         case "lfw_mtfl":
             truth = {"smile": int(given["smile"])}
         case "us_congress" | "congress_pairs":  # official portraits
-            truth = OPEN_EYES | AT_CAMERA
+            truth = OPEN_EYES | AT_CAMERA | RELAXED_BROWS
     if sample.dataset in PORTRAITS + _SNAPSHOTS and given.get("view", "front") == "front":
         truth = truth | UNDISTORTED
     for feature, judgement in model_labels(sample).items():

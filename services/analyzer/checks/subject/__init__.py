@@ -1,1 +1,1 @@
-"""Pose, eyes, mouth, expression and gaze."""
+"""Pose, proportions, eyes, mouth, expression and gaze."""

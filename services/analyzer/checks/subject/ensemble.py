@@ -8,10 +8,12 @@ from typing import Generic
 import msgspec
 import numpy as np
 
+from passframe.services.analyzer.advice import NEEDS_LANDMARKS
+from passframe.services.analyzer.check import Reading
 from passframe.services.analyzer.checks.subject.readers import Model, Reader, Seen
 from passframe.services.analyzer.fusion import Estimate, Fusion
 
-_DATA = Path(__file__).parent / "data"
+DATA = Path(__file__).parent / "data"
 
 
 class Fusions(msgspec.Struct, frozen=True):
@@ -23,16 +25,16 @@ class Fusions(msgspec.Struct, frozen=True):
 class Ensemble(Generic[Seen]):
     name: str
     members: dict[str, Reader[Seen]]
-    # For two classes, the values of a typical good photo and a typical faulty one. Absent for an angle.
+    # For two classes, the values of a typical good photo and a typical faulty one. Absent for a quantity.
     levels: tuple[float, float] | None = None
 
     @property
     def parameters_file(self) -> Path:
-        return _DATA / f"{self.name}.npz"
+        return DATA / f"{self.name}.npz"
 
     @property
     def fusions_file(self) -> Path:
-        return _DATA / f"{self.name}.json"
+        return DATA / f"{self.name}.json"
 
     @cached_property
     def fusions(self) -> Fusions:
@@ -58,3 +60,10 @@ class Ensemble(Generic[Seen]):
         if fusion is None:
             return None
         return fusion.estimate({name: partial(self.reading, name) for name in fusion.votes}, seen)
+
+    def read(self, seen: Seen, *, landmarks: bool) -> Reading:
+        """The limits are fitted to the usual team. Pixels alone err more, so their error widens the band."""
+        fused = self.estimate(seen, landmarks=landmarks)
+        if fused is None:
+            return Reading(advice=NEEDS_LANDMARKS)
+        return Reading(fused.value, fused.error, band=0 if landmarks else fused.error, members=fused.parts)

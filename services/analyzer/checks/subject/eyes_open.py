@@ -7,7 +7,7 @@ import numpy as np
 from passframe.common.arrays import Pixels
 from passframe.common.boosting import Pool
 from passframe.common.profile import Profile
-from passframe.services.analyzer.advice import NEEDS_LANDMARKS, Advice
+from passframe.services.analyzer.advice import Advice
 from passframe.services.analyzer.blind_spots import EYES
 from passframe.services.analyzer.check import Part, Readings, check
 from passframe.services.analyzer.checks.subject.ensemble import Ensemble
@@ -55,7 +55,5 @@ EYE: Ensemble[Eye] = Ensemble(
     causes=("dark_lenses", "hair_over_eyes", "lens_glare", "smiling"),
 )
 def eyes_open(sitter: Sitter, profile: Profile) -> Readings:
-    left, right = (EYE.estimate(eye, landmarks=bool(sitter.face.landmarks)) for eye in Eye.pair(sitter))
-    if left is None or right is None:
-        return NEEDS_LANDMARKS
-    return {"lid_gap": min(left, right, key=lambda eye: eye.value).reading}
+    both = (EYE.read(eye, landmarks=bool(sitter.face.landmarks)) for eye in Eye.pair(sitter))
+    return {"lid_gap": min(both, key=lambda eye: eye.value)}

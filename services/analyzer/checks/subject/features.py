@@ -6,10 +6,11 @@ import cv2
 import numpy as np
 
 from passframe.common.arrays import Floats, Pixels
-from passframe.services.analyzer.checks.subject.patches import Eye, face_patch, mouth_patch, once
+from passframe.services.analyzer.checks.subject.patches import Eye, face_patch, mouth_patch, once, shrunk
 from passframe.services.analyzer.sitter import EYE_DISTANCE, Sitter
 
 _CELL, _DIRECTIONS = 8, 12
+_LOG_LEVELS = np.log(np.arange(256, dtype=np.float32) + 16)  # the offset quiets the noise in shadows
 
 
 def mesh_activations(sitter: Sitter) -> Floats | None:
@@ -20,6 +21,12 @@ def mesh_activations(sitter: Sitter) -> Floats | None:
 def iris_activations(eye: Eye) -> Floats | None:
     landmarks = eye.sitter.face.landmarks
     return landmarks.eye_features[eye.side] if landmarks else None
+
+
+def both_irises(sitter: Sitter) -> Floats | None:
+    """The iris network's activations for the two eyes, added. It also sees the brows."""
+    landmarks = sitter.face.landmarks
+    return landmarks.eye_features.sum(axis=0) if landmarks else None
 
 
 def mesh_shape(sitter: Sitter) -> Floats | None:
@@ -40,6 +47,27 @@ def face_gradients(sitter: Sitter) -> Floats:
 @once
 def mouth_gradients(sitter: Sitter) -> Floats:
     return _gradients(mouth_patch(sitter))
+
+
+@once
+def brow_gradients(sitter: Sitter) -> Floats:
+    return _gradients(cv2.resize(sitter.grey[48:132, 46:178], (88, 56), interpolation=cv2.INTER_AREA))
+
+
+@once
+def furrows(sitter: Sitter) -> Floats:
+    """How deep the dark lines from the forehead to the eyes are, by place and direction, both sides as one.
+
+    Depth is a share of the skin's own level, so that skin tone drops out.
+    """
+    skin = cv2.GaussianBlur(cv2.LUT(sitter.grey[32:128, 48:176], _LOG_LEVELS), (0, 0), 1.3)
+    upright, level, twist = (cv2.Sobel(skin, -1, *order) for order in ((2, 0), (0, 2), (1, 1)))
+    mean = (upright + level) / 2
+    lines = np.maximum([upright, level, mean + twist, mean - twist], 0).reshape(-1, skin.shape[1])
+    cells = np.log(shrunk(lines, _CELL) + 0.01).reshape(4, -1, skin.shape[1] // _CELL)
+    mirrored = cells[[0, 1, 3, 2], :, ::-1]  # the two diagonals change places
+    both: Floats = (cells + mirrored)[..., : cells.shape[2] // 2].ravel()
+    return both
 
 
 def eye_gradients(eye: Eye) -> Floats:

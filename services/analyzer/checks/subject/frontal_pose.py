@@ -1,11 +1,12 @@
 """Yaw, pitch and roll against the profile's limits (Storer et al., section 2.2.1)."""
 
-import math
+from dataclasses import replace
 
 from passframe.common.arrays import Pixels
 from passframe.common.boosting import Pool
 from passframe.common.profile import Profile
-from passframe.services.analyzer.advice import NEEDS_LANDMARKS, Advice, Remedy
+from passframe.common.report import Outcome
+from passframe.services.analyzer.advice import Advice, Remedy
 from passframe.services.analyzer.blind_spots import EYES, MOUTH
 from passframe.services.analyzer.check import Part, Reading, Readings, check
 from passframe.services.analyzer.checks.subject.ensemble import Ensemble
@@ -15,8 +16,8 @@ from passframe.services.analyzer.checks.subject.features import (
     mesh_shape,
 )
 from passframe.services.analyzer.checks.subject.patches import face_patch, shrunk
+from passframe.services.analyzer.checks.subject.pose_prior import pose_priors
 from passframe.services.analyzer.checks.subject.readers import Boost, Folded, Probe, Reader, Sided
-from passframe.services.analyzer.fusion import Estimate
 from passframe.services.analyzer.sitter import Sitter
 
 # Each pair is for a negative angle and for a positive one. Left and right are the sitter's own.
@@ -55,9 +56,8 @@ _UPSIDE_DOWN = Advice(
 )
 
 _ROLL_UNCERTAINTY = 0.5  # degrees: the spread against London's marked eye corners
+_SURE = 2.5  # errors past the limit: any less may be a face's build, and must not fail it
 _LYING_DOWN = 60  # degrees of roll: past this it is the photo that is turned, not the head
-# What applicants do, in degrees: most face the camera, and the rest may look anywhere.
-_FACING_SHARE, _FACING_SPREAD, _ASTRAY_SPREAD = 0.9, 2.5, 20.0
 
 
 def _centred(sitter: Sitter) -> Pixels:
@@ -99,38 +99,20 @@ def frontal_pose(sitter: Sitter, profile: Profile) -> Readings:
     if abs(roll) > _LYING_DOWN:
         advice = _UPSIDE_DOWN if abs(roll) > 135 else _ON_ITS_SIDE[roll > 0]
         return {"roll": Reading(roll, _ROLL_UNCERTAINTY, advice=advice)}
-    landmarks = sitter.face.landmarks is not None
     return {
-        "yaw": _angle(YAW.estimate(sitter, landmarks=landmarks), landmarks),
-        "pitch": _angle(PITCH.estimate(sitter, landmarks=landmarks), landmarks),
+        "yaw": _angle(YAW, sitter, profile),
+        "pitch": _angle(PITCH, sitter, profile),
         "roll": Reading(roll, _ROLL_UNCERTAINTY),
     }
 
 
-def _angle(fused: Estimate | None, landmarks: bool) -> Reading:
-    if fused is None:
-        return Reading(advice=NEEDS_LANDMARKS)
-    if (
-        not landmarks
-    ):  # pixels alone read so roughly that shrinking would pass a turned head on the prior's word
-        return fused.reading
-    angle, error = likeliest(fused.value, fused.error)
-    members = {name: (likeliest(own, fused.error)[0], weight) for name, (own, weight) in fused.parts.items()}
-    return Reading(fused.value, uncertainty=fused.error, band=error, estimate=angle, members=members)
-
-
-def likeliest(reading: float, error: float) -> tuple[float, float]:
-    """The expected angle, given a reading with this error, and the error of that.
-
-    A face's own build reads as a few degrees of pose. So a small reading is mostly build, and shrinks;
-    a large one can only be pose, and stays.
-    """
-    evidence, means = [], []
-    for share, spread in ((_FACING_SHARE, _FACING_SPREAD), (1 - _FACING_SHARE, _ASTRAY_SPREAD)):
-        total = math.hypot(spread, error)
-        evidence.append(math.log(share / total) - (reading / total) ** 2 / 2)
-        means.append(reading * (spread / total) ** 2)
-    facing = (1 + math.tanh((evidence[0] - evidence[1]) / 2)) / 2
-    return facing * means[0] + (1 - facing) * means[1], error * _FACING_SPREAD / math.hypot(
-        _FACING_SPREAD, error
-    )
+def _angle(ensemble: Ensemble[Sitter], sitter: Sitter, profile: Profile) -> Reading:
+    landmarks = sitter.face.landmarks is not None
+    reading = ensemble.read(sitter, landmarks=landmarks)
+    if not landmarks:  # pixels alone read so roughly that the prior would pass a turned head
+        return reading
+    prior = pose_priors()[ensemble.name]
+    excess = -profile.rule(frontal_pose.name, ensemble.name).limit.margin(reading.value)
+    members = {name: (prior.posterior_mean(own), weight) for name, (own, weight) in reading.members.items()}
+    worst = Outcome.FAIL if excess > _SURE * prior.error else Outcome.REVIEW
+    return replace(reading, estimate=prior.posterior_mean(reading.value), members=members, worst=worst)

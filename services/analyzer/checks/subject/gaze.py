@@ -110,4 +110,4 @@ def gaze(sitter: Sitter, profile: Profile) -> Readings:
         for name, (degrees, weight) in estimate.parts.items()
     }
     angle = math.hypot(across.value, trust * up.value)
-    return {"angle": Reading(angle, uncertainty=across.error, band=across.error, members=members)}
+    return {"angle": Reading(angle, uncertainty=across.error, members=members)}

@@ -9,12 +9,12 @@ from passframe.common.arrays import Pixels
 from passframe.common.boosting import Pool
 from passframe.common.profile import Profile
 from passframe.services.analyzer import blind_spots
-from passframe.services.analyzer.advice import NEEDS_LANDMARKS, Advice
+from passframe.services.analyzer.advice import Advice
 from passframe.services.analyzer.check import Part, Readings, check
 from passframe.services.analyzer.checks.subject.ensemble import Ensemble
 from passframe.services.analyzer.checks.subject.features import mesh_activations, mouth_gradients
 from passframe.services.analyzer.checks.subject.patches import cut, mouth_centre, mouth_patch, shrunk
-from passframe.services.analyzer.checks.subject.readers import Boost, Eigen, Probe, Reader
+from passframe.services.analyzer.checks.subject.readers import Boost, Eigen, Network, Probe, Reader
 from passframe.services.analyzer.sitter import EYE_MIDPOINT, Sitter
 
 _OPEN = Advice("mouth_open", "Mouth open", "Close your mouth, so that your lips meet.")
@@ -46,6 +46,12 @@ def _small(sitter: Sitter) -> Pixels:
     return shrunk(mouth_patch(sitter)[8:-8, 8:-8], 2)
 
 
+def _lips(sitter: Sitter) -> Pixels:
+    """48×48 in colour. Only the width is halved, since a gap between the lips may be two rows high."""
+    lips = cut(sitter.aligned.pixels, mouth_centre(sitter), (96, 48))
+    return cv2.resize(lips, (48, 48), interpolation=cv2.INTER_AREA)
+
+
 MOUTH: Ensemble[Sitter] = Ensemble(
     "mouth",
     {
@@ -57,6 +63,7 @@ MOUTH: Ensemble[Sitter] = Ensemble(
         "lip_gap": Reader(lip_gap),
         "mesh_network": Probe(mesh_activations, penalty=0.05),
         "gradients": Probe(mouth_gradients, penalty=0.05),
+        "lips_network": Network(_lips),
     },
     levels=(0.0, 0.07),  # the lip gap of closed mouths, and the mean of open ones
 )
@@ -66,5 +73,4 @@ MOUTH: Ensemble[Sitter] = Ensemble(
     "Mouth", Part.MOUTH, {"lip_gap": _OPEN}, needs=(blind_spots.MOUTH,), causes=("face_covered", "smiling")
 )
 def mouth_closed(sitter: Sitter, profile: Profile) -> Readings:
-    gap = MOUTH.estimate(sitter, landmarks=bool(sitter.face.landmarks))
-    return {"lip_gap": gap.reading} if gap else NEEDS_LANDMARKS
+    return {"lip_gap": MOUTH.read(sitter, landmarks=bool(sitter.face.landmarks))}

@@ -12,6 +12,7 @@ import numpy as np
 
 from passframe.common.arrays import Floats, Pixels
 from passframe.common.boosting import Boosted, Pool
+from passframe.services.analyzer.convolution import convolve
 
 Seen = TypeVar("Seen")
 Model: TypeAlias = Callable[[Floats], Floats]
@@ -70,6 +71,29 @@ class Folded(Sided[Seen]):
 
 
 @dataclass(frozen=True)
+class Network(Reader[Seen]):
+    """A small convolutional network on a colour patch. It answers in log odds."""
+
+    strides: tuple[int, ...] = (2, 2, 1, 2, 2)
+
+    def model(self, learned: Learned, prefix: str) -> Model:
+        weights = {
+            name.removeprefix(prefix): learned[name].astype(np.float32)
+            for name in learned
+            if name.startswith(prefix)
+        }
+
+        def log_odds(patches: Pixels) -> Floats:
+            planes = standardised(patches)
+            for layer, stride in enumerate(self.strides):
+                planes = convolve(planes, weights[f"kernel{layer}"], weights[f"bias{layer}"], stride)
+            answers: Floats = planes.reshape(len(patches), -1) @ weights["output"] + weights["output_bias"]
+            return answers
+
+        return log_odds
+
+
+@dataclass(frozen=True)
 class Eigen(Reader[Seen]):
     """How much of a patch the principal components of good patches leave unexplained."""
 
@@ -81,6 +105,14 @@ class Eigen(Reader[Seen]):
 def folded(patches: Pixels) -> Pixels:
     mean: Pixels = patches // 2 + patches[..., ::-1] // 2
     return mean
+
+
+def standardised(patches: Floats) -> Floats:
+    """Without most of each patch's skin tone and exposure. Colour stays: it tells teeth from lips."""
+    rows = patches.reshape(len(patches), -1).astype(np.float32)
+    rows -= rows.mean(axis=1, keepdims=True)
+    rows /= rows.std(axis=1, keepdims=True) + 5  # levels; keeps the noise of a flat patch small
+    return rows.reshape(patches.shape)
 
 
 def unit_rows(patches: Pixels) -> Floats:
