@@ -56,6 +56,7 @@ train: .venv/.ready-dev,oracles,train ## Rebuild every parameter file, each from
 evaluate: $(BENCH_READY) ## Print every accuracy table, and draw the DET curves
 	for table in detection cascade_table crops finished scans checks photography coverings own_output fusion renewals matching eigenfaces quality; do \
 		$(BIN)/python -m benchmarks.accuracy.$$table || exit; done
+	$(BIN)/python -m benchmarks.accuracy.verdicts calibration
 
 bench: $(BENCH_READY) ## Time the scan and every interface, beside peers
 	$(BIN)/python -m benchmarks.scan
