@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
+import passframe
 from passframe.common.detection import DetectOptions
 from passframe.common.face import Eyes
 from passframe.common.photo import decode
@@ -61,6 +62,12 @@ def test_a_coarse_jpeg_still_fails_as_a_png():
     coarse = decode(encoded(portrait()[0], quality=10))[1].pixels
 
     assert finding("compression", encoded(coarse, "PNG")).outcome is Outcome.FAIL
+
+
+def test_a_chips_own_coding_is_not_taken_for_coarse_jpeg():
+    record = passframe.export(shared("data/london/neutral_front/143_03.jpg"), "dg2", "uk")
+
+    assert finding("compression", record.content).outcome is Outcome.PASS
 
 
 def test_spectacles_and_wrinkles_are_not_ink():

@@ -18,7 +18,7 @@ _HARD = Advice(
     Remedy.RESEND,
 )
 
-_LOSSY_WITHOUT_TABLES = ("JPEG2000", "WEBP", "HEIF")
+_LOSSY_WITHOUT_TABLES = ("JPEG2000", "WEBP", "HEIF", "AVIF")
 
 
 @check(
@@ -26,21 +26,24 @@ _LOSSY_WITHOUT_TABLES = ("JPEG2000", "WEBP", "HEIF")
 )
 def compression(sitter: Sitter, profile: Profile) -> Readings:
     source = sitter.detection.source
+    # A chip's JPEG 2000 flattens colours and has a grid of its own, so only its bytes can speak for it.
+    readings = {} if source.format == "JPEG2000" else _traces_of_jpeg(sitter)
+    if len(source.quantisation) == 64:
+        readings["jpeg_step"] = float(np.reshape(source.quantisation, (8, 8))[:3, :3].mean())
+    elif source.format in _LOSSY_WITHOUT_TABLES:
+        area = source.picture.width * source.picture.height  # the blank page round a print costs few bytes
+        readings["face_bytes"] = source.byte_count * sitter.face.eyes.distance**2 / area
+    return readings
+
+
+def _traces_of_jpeg(sitter: Sitter) -> dict[str, float]:
     # Coarse JPEG rounds colours to a few values, and neither resaving nor resizing fills the gaps.
     # A flat-coloured scarf leaves gaps too, so the blocks must also show.
     _, red, blue = cv2.split(cv2.cvtColor(sitter.complexion.colours[None], cv2.COLOR_RGB2YCrCb))
     banding = _gaps(Levels(red)) + _gaps(Levels(blue))
     if default_rule("compression", "banding").passes(banding):
-        readings = {"banding": banding}
-    else:
-        readings = {"blocks": sum(periodicity(np.minimum(bends(patch), 8)) for patch in patches(sitter)) / 2}
-    if len(source.quantisation) == 64:
-        readings["jpeg_step"] = float(np.reshape(source.quantisation, (8, 8))[:3, :3].mean())
-    elif source.format in _LOSSY_WITHOUT_TABLES:
-        readings["face_bytes"] = (
-            source.byte_count * sitter.face.eyes.distance**2 / (source.width * source.height)
-        )
-    return readings
+        return {"banding": banding}
+    return {"blocks": sum(periodicity(np.minimum(bends(patch), 8)) for patch in patches(sitter)) / 2}
 
 
 def _gaps(levels: Levels) -> float:
