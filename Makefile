@@ -54,7 +54,7 @@ train: .venv/.ready-dev,oracles,train ## Rebuild every parameter file, each from
 	$(BIN)/python -m training.quality
 
 evaluate: $(BENCH_READY) ## Print every accuracy table, and draw the DET curves
-	for table in detection cascade_table crops finished scans checks photography coverings own_output fusion renewals matching eigenfaces quality; do \
+	for table in detection cascade_table crops finished scans checks subject photography coverings own_output fusion renewals matching eigenfaces quality; do \
 		$(BIN)/python -m benchmarks.accuracy.$$table || exit; done
 	$(BIN)/python -m benchmarks.accuracy.verdicts calibration
 
