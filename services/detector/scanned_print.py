@@ -145,11 +145,10 @@ def _straight_shares(points: Floats, box: Box) -> Floats:
     """For the left, top, right and bottom, the share of the side that the outline follows."""
     x, y = (points - (box.left, box.top)).T
     sides = (x, y), (y, x), (box.width - x, y), (box.height - y, x)
+    # Counted in pairs of pixels, since a turned outline skips some single ones.
     covered = [np.unique(along[gap <= _STRAIGHT + 1] // 2).size for gap, along in sides]
     lengths = (box.height, box.width) * 2
-    return np.array(
-        [2 * steps / length for steps, length in zip(covered, lengths, strict=True)]
-    )  # of 2 px each
+    return np.array([2 * pairs / length for pairs, length in zip(covered, lengths, strict=True)])
 
 
 def _at_page_edge(box: Box, level: Transform, source: Source) -> np.ndarray:
@@ -164,11 +163,8 @@ def _usual_print(body: Box, per_mm: float | None) -> Box:
 
     Without a true scale, the print is taken to be as wide as the body.
     """
-    left, right, bottom = (
-        body.left + 1,
-        body.left + body.width - 1,
-        body.top + body.height - 1,
-    )  # less the blur
+    # The blur added a pixel all round.
+    left, right, bottom = body.left + 1, body.left + body.width - 1, body.top + body.height - 1
     scaled = [np.multiply(size, per_mm or (right - left) / size[0]) for size in _PRINTS_MM]
     slack = _CUT_ERROR * (right - left)
 
