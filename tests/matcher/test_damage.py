@@ -186,6 +186,18 @@ def test_no_damage_to_format_1_is_migrated_into_a_wrong_gallery(tmp_path):
             assert found["people"] == 28
 
 
+def test_damage_that_passes_lmdbs_own_check_does_not_reach_its_writer(folder):
+    content = bytearray((folder / "data.mdb").read_bytes())
+    page_bytes = int.from_bytes(content[40:44], "little")
+    for meta_page in (0, page_bytes):
+        content[meta_page + 44] ^= 4  # the list of free pages now claims to hold duplicates, and LMDB aborts
+    (folder / "data.mdb").write_bytes(content)
+
+    for number in range(2):
+        add(open_store(folder), record("late", number))
+    assert check_gallery(folder).photos == 32
+
+
 def test_an_older_database_cuts_nobody_off(folder, tmp_path):
     older, running = (folder / "data.mdb").read_bytes(), open_store(folder)
     add(running, record("late"))

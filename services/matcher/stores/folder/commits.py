@@ -36,6 +36,7 @@ class Commits:
         self._files, self._writable = files, writable
         self._latest: State | None = None
         self._checked: tuple[bytes, State] | None = None  # the database's bytes when they were last sound
+        self._written = b""  # its bytes after this process's last commit
 
     def sealed(self) -> State:
         """At least the last acknowledged state. It raises while the seal is being written."""
@@ -61,8 +62,12 @@ class Commits:
 
     def commit(self, state: State) -> None:
         state.commits += 1
-        database.write_state(self._files, state)
-        self._checked = self._files.read(DATABASE), state
+        if self._checked and self._checked[0] == self._written:
+            database.write_state(self._files, state)
+        else:  # some damage passes the check of its pages, and would kill the process at a write
+            database.install(self._files, state)
+        self._written = self._files.read(DATABASE)
+        self._checked = self._written, state
         self.seal(state)
 
     def seal(self, state: State) -> None:
