@@ -34,8 +34,12 @@ def guarded(tokens, apart):
 
 
 @pytest.fixture(scope="module")
-def no_others(nowhere):
-    return f"--analyzer={nowhere}", f"--matcher={nowhere}"
+def no_matcher(nowhere):
+    return f"--matcher={nowhere}"
+
+
+def addresses_of(served):
+    return [f"--{name}={served.address[name]}" for name in ("detector", "analyzer")]
 
 
 @pytest.mark.parametrize("headers", [{}, bearer("not-a-token-at-all"), {"authorization": CHECKER}])
@@ -64,15 +68,16 @@ def test_each_call_needs_its_role(guarded, token, method, path):
     assert (answer.status, answer.reason) == (403, "ROLE_REQUIRED")
 
 
-def test_the_clerks_token_is_forwarded_and_the_servers_own_never_stands_in(tokens, no_others):
-    with Served("detector", "--workers=1", "--tokens-file", tokens) as detector:
-        address = detector.address["detector"]
-        with Served("web", f"--detector={address}", *no_others, "--token", CHECKER) as web:
-            assert ask(web, "POST", "/api/crop", encoded(hopper())).status == 401
-            assert ask(web, "POST", "/api/crop", encoded(hopper()), bearer(CHECKER)).status == 200
+def test_the_clerks_token_is_forwarded_and_the_servers_own_never_stands_in(tokens, no_matcher):
+    with (
+        Served("detector", "analyzer", "--workers=1", "--tokens-file", tokens) as behind,
+        Served("web", *addresses_of(behind), no_matcher, "--token", CHECKER) as web,
+    ):
+        assert ask(web, "POST", "/api/crop", encoded(hopper())).status == 401
+        assert ask(web, "POST", "/api/crop", encoded(hopper()), bearer(CHECKER)).status == 200
 
 
-def test_under_mutual_tls_it_wants_a_certificate_and_reaches_the_service_beside_it(tmp_path, no_others):
+def test_under_mutual_tls_it_wants_a_certificate_and_reaches_the_service_beside_it(tmp_path, no_matcher):
     # The server's certificate names no loopback address, and the clerks' authority did not sign it.
     clerk, authority, own = certificates.issue(tmp_path), trustme.CA(), tmp_path / "own.pem"
     authority.issue_cert("photos.example").private_key_and_cert_chain_pem.write_to_path(own)
@@ -80,7 +85,7 @@ def test_under_mutual_tls_it_wants_a_certificate_and_reaches_the_service_beside_
     context.check_hostname = False
     authority.configure_trust(context)
     tls = "--tls-cert", own, "--tls-key", own, "--tls-client-ca", clerk.ca
-    with Served("detector", "web", "--workers=1", *no_others, *tls) as served:
+    with Served("detector", "analyzer", "web", "--workers=1", no_matcher, *tls) as served:
         with pytest.raises((ssl.SSLError, ConnectionError)):
             ask(served, "GET", "/api/setup", tls=context)
         context.load_cert_chain(clerk.cert, clerk.key)
@@ -88,14 +93,14 @@ def test_under_mutual_tls_it_wants_a_certificate_and_reaches_the_service_beside_
         assert ask(served, "POST", "/api/crop", encoded(hopper()), tls=context).status == 200
 
 
-def test_it_lends_its_certificate_only_to_callers_whom_it_has_authenticated(tmp_path, tokens, no_others):
+def test_it_lends_its_certificate_only_to_callers_whom_it_has_authenticated(tmp_path, tokens, no_matcher):
     files = certificates.issue(tmp_path)
     own, context = (
         ("--tls-cert", files.cert, "--tls-key", files.key),
         ssl.create_default_context(cafile=files.ca),
     )
-    with Served("detector", "--workers=1", *own, "--tls-client-ca", files.ca) as detector:
-        page = "web", f"--detector={detector.address['detector']}", *no_others, *own, "--tls-ca", files.ca
+    with Served("detector", "analyzer", "--workers=1", *own, "--tls-client-ca", files.ca) as behind:
+        page = "web", *addresses_of(behind), no_matcher, *own, "--tls-ca", files.ca
         with Served(*page) as open_to_all, Served(*page, "--tokens-file", tokens) as guarded:
             call = "POST", "/api/crop", encoded(hopper()), bearer(CHECKER), context
 

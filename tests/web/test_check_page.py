@@ -35,7 +35,7 @@ def test_a_photo_gets_its_verdict_overlay_and_advice_with_failures_first(page, e
     expect(page.locator(".measures table")).to_be_hidden()
     page.locator(".measures > summary").press("Enter")
     expect(page.locator(".measures tbody tr:not(.measure):visible")).to_have_count(len(report.findings))
-    page.locator(".measures summary", has_text="Eyes open").click()
+    page.locator(".measures tbody summary").first.click()
     expect(page.locator(".members:visible")).to_contain_text("weight")
     assert all(url.startswith((f"http://{served.address['web']}/", "data:")) for url in addresses)
 
@@ -121,7 +121,7 @@ def test_with_no_face_two_clicks_mark_the_eyes_and_the_check_goes_on(page, expec
     assert eyes["image_right"] == pytest.approx({"x": 720, "y": 675}, abs=6)
     assert downloaded(page, "Crop")[1].startswith(b"\xff\xd8")
     press(page, "Search for duplicates")
-    expect(page.locator("#decision")).to_contain_text("Final result")
+    expect(page.locator("#decision")).to_contain_text("Nobody else is enrolled yet")
 
 
 def test_the_eyes_can_be_marked_with_the_keyboard(page):

@@ -115,5 +115,5 @@ def _private_header(name: str, one: Operation) -> _Json:
         "description": DESCRIPTIONS[name]
         + (f" A form may give it as the field `{name}`." if has_form else ""),
         "required": name == "id" and not has_form,
-        "schema": _TEXT,
+        "schema": {"type": "string"} if name == "page" else _TEXT,  # an empty page is the first
     }
