@@ -82,9 +82,8 @@ def for_each_photo(work: Callable[[T], R], one: T, other: T) -> tuple[R, R]:
 
 def verify(encoder: Encoder, one: Sample, other: Sample, search: Search) -> Verification:
     """By the encoder's calibration alone."""
-    return verify_by(
-        DecisionRule(encoder, search, encoder.calibration.stretch(one.template, other.template)), one, other
-    )
+    stretch = encoder.calibration.stretch(one.template, other.template)
+    return verify_by(DecisionRule(encoder, search, stretch), one, other)
 
 
 def verify_by(rule: DecisionRule, one: Sample, other: Sample) -> Verification:

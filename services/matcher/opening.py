@@ -26,6 +26,8 @@ def open_gallery(
         store = _create(location, load_encoder(encoder, model_dir))
     if store is None:
         raise no_gallery(location)
+    if not store.writable:
+        _logger.warning("The gallery cannot be written to, so its searches are not journalled.")
     if encoder:
         _require_same(store, encoder, model_dir)
     return store

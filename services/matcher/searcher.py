@@ -21,7 +21,7 @@ from passframe.services.matcher.stores.store import EncoderId, Record, Store, re
 from passframe.services.matcher.thresholds import Thresholds
 
 _STRONGEST_FIRST = list(Decision)
-# When a face may join an id's own. At this rate, none of 158 renewals was refused with `resnet`.
+# When a face may join an id's own. `resnet` then refused 0 of 158 renewals, and let in 2 of 500 strangers.
 _OWN = Search(false_alarm_rate=0.003)
 _SURELY_OWN = Search(false_alarm_rate=1e-5)
 _ROWS_AT_ONCE = 4096  # of a list of ids: a few megabytes
