@@ -11,6 +11,7 @@ from passframe import Gallery
 from passframe.common.errors import BadInputError, NotFoundError
 from passframe.services.matcher import neighbourhood
 from passframe.services.matcher.calibration import Calibration
+from passframe.services.matcher.comparing import DecisionRule
 from passframe.services.matcher.distance import Neighbour
 from passframe.services.matcher.requests import Search
 from passframe.services.matcher.results import Decision
@@ -69,11 +70,11 @@ def test_few_strangers_are_held_and_renewals_are_found_from_the_first_enrolment(
 
 
 def test_the_review_rate_sets_the_share_of_strangers_held(matcher):
-    few, many = (held(matcher, strangers(1, 500), review_rate=rate) for rate in (0.03, 0.2))
+    few, many = (held(matcher, strangers(1, 300), review_rate=rate) for rate in (0.03, 0.2))
 
     assert 0.005 < few < 0.05
     assert 0.1 < many < 0.25
-    assert share(matcher.searcher(), samples(matcher, strangers(1, 500)), Decision.MATCH) <= 0.002
+    assert share(matcher.searcher(), samples(matcher, strangers(1, 300)), Decision.MATCH) == 0
 
 
 def test_a_studio_whose_strangers_lie_as_near_as_renewals_raises_no_more_alarms(new_location):
@@ -112,10 +113,18 @@ def test_workers_find_the_same_duplicates_as_one_process(tmp_path):
     assert in_workers == Gallery(tmp_path).duplicates()
 
 
-def test_a_very_short_distance_counts_even_among_many_different_photos_of_the_face(tmp_path):
+def test_a_face_is_found_in_a_gallery_of_nothing_but_its_own_photos(tmp_path):
     matcher = matcher_of(tmp_path, retaken(PEOPLE[[0] * 25], 7, apart=0.2))
 
     assert held(matcher, PEOPLE[:1]) == 1
+
+
+@pytest.mark.parametrize(("distance", "decision"), [(0.18, Decision.REVIEW), (0.26, Decision.NO_MATCH)])
+def test_only_a_very_short_distance_counts_against_the_neighbourhood(matcher, distance, decision):
+    crowded = neighbourhood.ImpostorFit(mean=0.25, deviation=0.05, people=100)
+    rule = DecisionRule(matcher.searcher().encoder, Search(), 1, 100, crowded, shipped_thresholds()["resnet"])
+
+    assert rule.decide(distance) is decision
 
 
 def test_duplicates_lists_more_than_a_thousand_matches_of_a_photo(tmp_path):
