@@ -14,7 +14,7 @@ from passframe.services.analyzer.registry import checks_in
 from tests.analyzer.studio import portrait
 from tests.support import encoded
 from training.faults import background, image, light
-from training.faults.canvas import LEVELS, before_wall, noisy, saturated, toned
+from training.faults.canvas import LEVELS, before_wall, noisy, person_matte, saturated, to_pixels, toned
 
 CHECKS = checks_in("light", "background", "image")
 MEASURES = [(name, measure) for name, check in CHECKS.items() for measure in check.measures]
@@ -33,6 +33,7 @@ def spoiled_photos():
     yield before_wall(pixels, detection, (40, 70, 200))
     speckle = noisy(np.full((176, 147, 3), 190, np.uint8), np.random.default_rng(0), 40)
     yield before_wall(pixels, detection, cv2.resize(speckle, pixels.shape[1::-1]))
+    yield encoded(np.dstack([pixels, to_pixels(255 * person_matte(pixels, detection))]), "PNG")
     yield encoded(pixels, quality=10)
     yield encoded(pixels, "JPEG2000", quality_mode="rates", quality_layers=[400])
 

@@ -17,9 +17,7 @@ from passframe.services.analyzer.registry import CHECKS
 from tests.support import program
 from tools.catalogues import ADVICE_PAGE, DOMAINS, advice_page, all_advice, texts_of, updated
 
-CATALOGUES = [
-    (lang, domain) for lang in LANGUAGES[1:] for domain in DOMAINS if catalogue_file(lang, domain).exists()
-]
+CATALOGUES = [(lang, domain) for lang in LANGUAGES[1:] for domain in DOMAINS]
 every_catalogue = pytest.mark.parametrize(("lang", "domain"), CATALOGUES)
 
 
