@@ -73,8 +73,11 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         query: dict[str, object] = {}
         try:
             for name, value in given:
-                if query.setdefault(name, value) != value:
-                    raise msgspec.ValidationError(f"`{name}` is given twice, with two values")
+                if name in query:
+                    raise msgspec.ValidationError(f"`{name}` is given twice")
+                if value.lower() == "null":  # a program's slip, which msgspec would take for "not given"
+                    raise msgspec.ValidationError(f"`{name}` is null; leave it out instead")
+                query[name] = value
             if query.get("crop", "auto") != "auto":  # text is not coerced where text is allowed
                 query["crop"] = msgspec.convert(query["crop"], bool, strict=False)
             return msgspec.convert(query, cls, strict=False)
