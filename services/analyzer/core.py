@@ -18,7 +18,7 @@ from passframe.services.analyzer.check import Check
 from passframe.services.analyzer.checks.frame.single_face import single_face
 from passframe.services.analyzer.checks.subject.frontal_pose import frontal_pose
 from passframe.services.analyzer.judge import Judge
-from passframe.services.analyzer.problems import ordered_problems
+from passframe.services.analyzer.problems import mended_by_cropping, ordered_problems
 from passframe.services.analyzer.quality.assessment import quality_of
 from passframe.services.analyzer.readiness import readiness_of
 from passframe.services.analyzer.registry import CHECKS
@@ -59,6 +59,8 @@ def analyze(detection: Detection, profile: Profile, lang: str = DEFAULT_LANGUAGE
         readiness = (
             readiness_of(sitter, profile, findings, partial(_finding, judge)) if sitter else Readiness.RETAKE
         )
+    if readiness is Readiness.ONCE_CROPPED and not detection.frame.is_crop:
+        findings = mended_by_cropping(findings)
     return Report(
         profile.name,
         profile.version,

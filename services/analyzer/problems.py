@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from passframe.common.report import Finding, Outcome
 from passframe.services.analyzer.advice import Remedy
 from passframe.services.analyzer.judge import severity
@@ -33,6 +35,14 @@ def ordered_problems(findings: Iterable[Finding]) -> tuple[str, ...]:
         if finding.check not in met:
             tell(finding)
     return tuple(told)
+
+
+def mended_by_cropping(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """For a photo whose crop passes: a fault at its edges, as on the wall, then needs no retake."""
+    return tuple(
+        replace(finding, remedy=Remedy.CROP.value) if finding.required and finding.remedy else finding
+        for finding in findings
+    )
 
 
 def _rank(finding: Finding) -> tuple[bool, int, tuple[int, float]]:

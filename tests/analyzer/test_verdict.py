@@ -236,3 +236,17 @@ def test_a_page_with_a_print_on_it_is_never_ready_as_it_is(report_on):
         report_on(replace(seen, source=replace(seen.source, scanned_print=seen.frame))).readiness
         == "once_cropped"
     )
+
+
+@pytest.mark.parametrize(("roll", "remedy"), [(0, "crop"), (30, "retake")])
+def test_no_retake_is_asked_for_where_the_crop_passes(report_on, monkeypatch, roll, remedy):
+    def head_width(sitter, rules):
+        return {"width": 0.6 if sitter.detection.frame.is_crop else 0.9}
+
+    head_width.__module__ = CHECKS["head_width"].read.__module__
+    monkeypatch.setitem(CHECKS, "head_width", replace(CHECKS["head_width"], read=head_width))
+
+    report = report_on(detection(), 'waived = ["head_height"]', roll=roll)
+
+    remedies = [report.finding(check).remedy for check in ("head_width", "head_height", "single_face")]
+    assert remedies == [remedy, "inspect", ""]
