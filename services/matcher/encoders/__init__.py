@@ -29,7 +29,7 @@ _DEFAULT = "resnet"
 _FALLBACK = "eigenface"
 # The figures are those of docs/matching.md.
 _FALLBACK_NOTICE = (
-    "The encoder is eigenface, which misses about 20 % of people who return years later; resnet misses 3 %. "
+    "The encoder is eigenface, which misses about 18 % of people who return years later; resnet misses 3 %. "
     "To switch a gallery, run `passframe models fetch --resnet`, then "
     "`passframe gallery reencode --gallery DIR --encoder resnet`."
 )
