@@ -33,7 +33,7 @@ _TURNS = (0, 3, 5, 8, 10, 15, 20)  # degrees
 _GOOD: dict[CheckName, dict[str, str]] = {
     "frontal_pose": {"pose": "frontal"},
     "gaze": {"gaze": "camera"},
-    "eyes_open": {"eyes": "open"},
+    "eyes_open": {"eyes": "open", "gaze": "camera"},  # so that both are plainly seen
     "mouth_closed": {"mouth": "closed"},
     "neutral_expression": {"smile": "none", "brows": "relaxed"},
     "proportions": {"eyes": "open", "mouth": "closed"},
@@ -67,6 +67,11 @@ def print_tables(split: Split) -> None:
     good = {check: _labelled(split, labels) for check, labels in _GOOD.items()}
     findings = {check: [(c.sample, _finding(check, c.sitter)) for c in own] for check, own in good.items()}
     print_held("FairFace, good faces: held", findings)
+    frontal = {
+        check: [(sample, finding) for sample, finding in own if model_labels(sample)["pose"] == "frontal"]
+        for check, own in findings.items()
+    }
+    print_held("Those that also face the camera: held", frontal)
     stretched = {
         f"× {ratio}": [
             (case.sample, _finding("proportions", sitter))

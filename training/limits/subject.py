@@ -31,7 +31,7 @@ class Good(NamedTuple):
 
 # On a snapshot nobody can see a glance of a few degrees, or tell narrow eyes from a squint.
 _GOOD = {
-    "eyes_open.lid_gap": Good("left_eye", _POSED, 0.002, "min"),
+    "eyes_open.lid_gap": Good("left_eye", _POSED, 0.001, "min"),
     "gaze.angle": Good("gaze_across", _POSED, 0.005),
     "mouth_closed.lip_gap": Good("mouth", _PEOPLE, 0.007),
     "neutral_expression.smile": Good("smile", _PEOPLE, 0.01),

@@ -8,10 +8,10 @@ from torch import nn
 from passframe.common.arrays import Floats, Pixels
 from passframe.services.analyzer.checks.subject.readers import standardised
 
-_DEPTHS = (3, 12, 24, 24, 32, 32)  # channels from the input on: about a tenth of a millisecond
+_DEPTHS = (12, 24, 24, 32, 32)  # each layer's channels: about a tenth of a millisecond
 _BATCH, _STEPS = 64, 2500
 _SMOOTHING = 0.02  # some labels are wrong
-_SHIFT = 3  # pixels each way, since the mouth is found less surely without landmarks
+_SHIFT = 3  # pixels each way, since a feature is found less surely without landmarks
 _GREY_SHARE = 0.15
 
 
@@ -24,7 +24,7 @@ def train_network(
         nn.Sequential(
             nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False), nn.BatchNorm2d(outputs), nn.ReLU()
         )
-        for inputs, outputs, stride in zip(_DEPTHS[:-1], _DEPTHS[1:], strides, strict=True)
+        for inputs, outputs, stride in zip((patches.shape[3], *_DEPTHS[:-1]), _DEPTHS, strides, strict=True)
     ]
     output = nn.Linear(patches[0, ..., 0].size // int(np.prod(strides)) ** 2 * _DEPTHS[-1], 1)
     layers = nn.Sequential(*blocks).to(memory_format=torch.channels_last)
@@ -49,7 +49,7 @@ def train_network(
 
 def _varied(patches: Pixels, rng: Generator) -> Floats:
     """Shifted, perhaps mirrored, and in another tone and tint."""
-    count, height, width, _ = patches.shape
+    count, height, width, channels = patches.shape
     down, across = rng.integers(2 * _SHIFT + 1, size=2)
     padded = np.pad(patches, ((0, 0), (_SHIFT, _SHIFT), (_SHIFT, _SHIFT), (0, 0)), "edge")
     light = padded[:, down : down + height, across : across + width].astype(np.float32) / 255
@@ -57,6 +57,8 @@ def _varied(patches: Pixels, rng: Generator) -> Floats:
     grey = rng.random(count) < _GREY_SHARE
     light[grey] = light[grey].mean(axis=3, keepdims=True)
     light **= rng.uniform(0.7, 1.5, (count, 1, 1, 1)).astype(np.float32)
-    tint = np.where(grey[:, None], 1, rng.normal(1, 0.06, (count, 3))) * rng.uniform(150, 280, (count, 1))
+    tint = np.where(grey[:, None], 1, rng.normal(1, 0.06, (count, channels))) * rng.uniform(
+        150, 280, (count, 1)
+    )
     varied: Floats = light * tint[:, None, None].astype(np.float32)
     return varied

@@ -14,7 +14,7 @@ from passframe.services.analyzer.checks.subject.ensemble import Ensemble
 from passframe.services.analyzer.checks.subject.features import eye_gradients, iris_activations
 from passframe.services.analyzer.checks.subject.iris_finder import find_iris
 from passframe.services.analyzer.checks.subject.patches import Eye, shrunk
-from passframe.services.analyzer.checks.subject.readers import Boost, Probe, Reader
+from passframe.services.analyzer.checks.subject.readers import Boost, Network, Probe, Reader
 from passframe.services.analyzer.sitter import Sitter
 
 _CLOSED = Advice("eyes_closed", "Eyes closed", "Keep both eyes open.")
@@ -42,6 +42,7 @@ EYE: Ensemble[Eye] = Ensemble(
         "iris_finder": Reader(lambda eye: find_iris(eye.patch).strength),
         "iris_network": Probe(iris_activations, penalty=0.1),
         "gradients": Probe(eye_gradients, penalty=0.02),
+        "lids_network": Network(lambda eye: eye.patch[..., None]),
     },
     levels=(0.32, 0.05),  # the lid gap of ordinary open eyes, and of clearly shut ones
 )

@@ -72,7 +72,7 @@ class Folded(Sided[Seen]):
 
 @dataclass(frozen=True)
 class Network(Reader[Seen]):
-    """A small convolutional network on a colour patch. It answers in log odds."""
+    """A small convolutional network on a patch of (height, width, channels). It answers in log odds."""
 
     strides: tuple[int, ...] = (2, 2, 1, 2, 2)
 
