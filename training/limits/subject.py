@@ -1,6 +1,7 @@
 """The limits of the Subject checks and of `proportions`, from people whom no member was trained on."""
 
 import math
+from collections.abc import Iterable
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -28,10 +29,13 @@ class Good(NamedTuple):
     held: float  # the share to hold even so: more where good and faulty faces overlap
     side: Side = "max"
 
+    def includes(self, case: Case) -> bool:
+        return not case.fault and case.sample.dataset in self.datasets and case.truth.get(self.truth) == 0
+
 
 # On a snapshot nobody can see a glance of a few degrees, or tell narrow eyes from a squint.
 _GOOD = {
-    "eyes_open.lid_gap": Good("left_eye", _POSED, 0.001, "min"),
+    "eyes_open.lid_gap": Good("left_eye", _POSED, 0.002, "min"),
     "gaze.angle": Good("gaze_across", _POSED, 0.005),
     "mouth_closed.lip_gap": Good("mouth", _PEOPLE, 0.007),
     "neutral_expression.smile": Good("smile", _PEOPLE, 0.01),
@@ -44,25 +48,25 @@ _POSE_HELD = {"yaw": 0.005, "pitch": 0.025}
 
 
 def limits() -> dict[str, Fields]:
-    photos = [case for case in cases(*CALIBRATION) if not case.fault]
-    readings = {name: _readings(name, good, photos) for name, good in _GOOD.items()}
+    photos = list(cases(*CALIBRATION))
+    readings = {name: _readings(name, filter(good.includes, photos)) for name, good in _GOOD.items()}
     readings["proportions.stretch"] = np.abs(np.log(readings["proportions.stretch"]))
+    # Only these faults lie clear of the good photos. Narrow eyes, rare in posed sets, need half of that gap.
+    shut = (case for case in photos if case.truth.get("left_eye"))
+    faulty = {"eyes_open.lid_gap": _readings("eyes_open.lid_gap", shut)}
     fitted = {
-        name: fit_limit(good.side, readings[name], held=good.held, of="good faces")
+        name: fit_limit(good.side, readings[name], faulty.get(name, ()), held=good.held, of="good faces")
         for name, good in _GOOD.items()
     }
-    review = {name: upper_tail(readings[name], good.held) for name, good in _GOOD.items()}
-    fitted["neutral_expression.smile"] |= _smile_band(review["neutral_expression.smile"])
-    fitted["proportions.stretch"] |= _both_ways(math.exp(review["proportions.stretch"]))
+    smile, stretch = "neutral_expression.smile", "proportions.stretch"
+    fitted[smile] |= _smile_band(upper_tail(readings[smile], _GOOD[smile].held))
+    fitted[stretch] |= _both_ways(math.exp(upper_tail(readings[stretch], _GOOD[stretch].held)))
     return fitted | {f"frontal_pose.{angle}": _pose_band(angle, held) for angle, held in _POSE_HELD.items()}
 
 
-def _readings(name: str, good: Good, photos: list[Case]) -> Floats:
+def _readings(name: str, photos: Iterable[Case]) -> Floats:
     check, measure = name.split(".")
-    chosen = (
-        case for case in photos if case.sample.dataset in good.datasets and case.truth.get(good.truth) == 0
-    )
-    findings = (Judge(_PROFILE).finding(CHECKS[check], case.sitter) for case in chosen)
+    findings = (Judge(_PROFILE).finding(CHECKS[check], case.sitter) for case in photos)
     return np.array([one.value for finding in findings for one in finding.measures if one.name == measure])
 
 
