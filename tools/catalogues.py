@@ -29,7 +29,7 @@ DOMAINS = {
     "page": [f"{_WEB}/page/*", "common/data/profiles/*"],
 }
 ADVICE_PAGE = _ROOT / "docs" / "advice.md"
-_TABLE = "| Code | Fault | Remedy |\n|---|---|---|\n"
+_TABLE = "| Remedy | Codes |\n|---|---|\n"
 _ANALYZER = "passframe.services.analyzer"
 _PYTHON_TEXTS = {"Advice": (1, 2), "check": (0,), "translate": (0,)}  # each call's arguments to translate
 _ATTRIBUTES = ("title", "placeholder", "aria-label", "alt")  # as in shared/words.js
@@ -78,8 +78,11 @@ def all_advice() -> list[Advice]:
 def advice_page() -> str:
     """The page as it should be: its own introduction, then the table."""
     introduction = ADVICE_PAGE.read_text(encoding="utf-8").partition(_TABLE)[0]
-    rows = {f"| `{advice.code}` | {advice.fault} | {advice.remedy} |\n" for advice in all_advice()}
-    return introduction + _TABLE + "".join(sorted(rows))
+    codes: dict[str, set[str]] = {}
+    for advice in all_advice():
+        codes.setdefault(advice.remedy, set()).add(f"`{advice.code}`")
+    rows = (f"| `{remedy}` | {', '.join(sorted(codes[remedy]))} |\n" for remedy in sorted(codes))
+    return introduction + _TABLE + "".join(rows)
 
 
 def _in_python(source: str) -> Iterator[Text]:

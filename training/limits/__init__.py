@@ -9,10 +9,10 @@ import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 
-from passframe.common.rules import LIMITS_FILE, Bounds, Default, read_defaults, rule_of
+from passframe.common.rules import LIMITS_FILE, Default, read_defaults, rule_of
 
 PAGE = Path(__file__).parents[2] / "docs" / "limits.md"
-_TABLE = "| Check | Measure | What it reads | Unit | Limit | Source |\n|---|---|---|---|---|---|\n"
+_TABLE = "| Check | Measures and limits |\n|---|---|\n"
 
 
 def write_limits(changes: Mapping[str, Mapping[str, object]], file: Path = LIMITS_FILE) -> None:
@@ -38,24 +38,22 @@ def limits_page() -> str:
     """The page as it should be: its own introduction, then the table."""
     introduction = PAGE.read_text(encoding="utf-8").partition(_TABLE)[0]
     rows = (
-        f"| `{check}` | `{measure}` | {line.about} | {line.unit} | {_limit(line)} | {line.source} |\n"
-        for check, lines in read_defaults(LIMITS_FILE.read_text(encoding="utf-8")).items()
-        for measure, line in lines.items()
+        f"| `{check}` | {'; '.join(_measure(name, default) for name, default in defaults.items())} |\n"
+        for check, defaults in read_defaults(LIMITS_FILE.read_text(encoding="utf-8")).items()
     )
-    return introduction + _TABLE + "".join(rows).replace("*", r"\*")
+    return introduction + _TABLE + "".join(rows)
 
 
 def write_page() -> None:
     PAGE.write_text(limits_page(), encoding="utf-8")
 
 
-def _limit(default: Default) -> str:
-    def worded(variant: Bounds | None) -> str:
-        limit, band = rule_of(default, variant)
-        return (f"`{default.key}`" if default.key else str(limit)) + (f" ± {band:g}" if band else "")
-
-    variants = {"white": default.white, "without landmarks": default.without_landmarks}
-    return "; ".join([worded(None), *(f"{name}: {worded(own)}" for name, own in variants.items() if own)])
+def _measure(name: str, default: Default) -> str:
+    if default.key:
+        return f"`{name}`"
+    limit, band = rule_of(default)
+    bounds = str(limit).replace("at least", "≥").replace("at most", "≤")
+    return f"`{name}` {bounds} ± {band:g}" if band else f"`{name}` {bounds}"
 
 
 def _inline(value: object) -> str:
