@@ -35,6 +35,7 @@ from passframe.mosip import messages
 from passframe.v1 import face_pb2
 from passframe.web.ask import Options
 from passframe.web.forms import read_form
+from passframe.web.private import PrivateInputs
 from passframe.web.words import language_of
 
 
@@ -139,6 +140,8 @@ def _read_headers(content: bytes) -> None:
     request = Request({"type": "http", "headers": headers, "query_string": b""})
     Call.of(request.headers, "")
     language_of(request, None)
+    private = PrivateInputs.of(request.headers.items(), [])
+    assert all(isinstance(person, str) for person in (private.id, *(private.among or ())))
     for access in (Access(), Access(mesh_auth=True)):
         access.identify(request.headers)
 
@@ -205,7 +208,7 @@ TARGETS = {
     "headers": Target(
         _texts(
             "authorization: Bearer 0123456789abcdef\naccept-language: fr-CA;q=0.8, en;q=0.5\n"
-            "x-request-id: a1\n"
+            "x-request-id: a1\npassframe-id: Zo%C3%AB\npassframe-among: A1,%C3%A9\n"
             "passframe-on-behalf-of: Zo%C3%AB\npassframe-roles: search\nx-forwarded-client-cert: By=a;URI=b"
         ),
         _read_headers,
