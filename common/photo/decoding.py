@@ -144,8 +144,10 @@ def _squared(source: Source, pixels: Pixels, dpi: tuple[float, float]) -> tuple[
     if not _stretched(dpi):
         return source, pixels
     across, down = (min(dpi) / axis for axis in dpi)
-    pixels = cv2.resize(pixels, None, fx=across, fy=down, interpolation=cv2.INTER_LANCZOS4)
-    return replace(source, width=round(source.width * across), height=round(source.height * down)), pixels
+    if min(pixels.shape[:2]) > 1:  # a side of one pixel would vanish
+        pixels = cv2.resize(pixels, None, fx=across, fy=down, interpolation=cv2.INTER_LANCZOS4)
+    width, height = max(round(source.width * across), 1), max(round(source.height * down), 1)
+    return replace(source, width=width, height=height), pixels
 
 
 def _upright(
