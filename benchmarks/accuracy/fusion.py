@@ -50,8 +50,7 @@ def _eer(readings: Floats, truth: Floats) -> float:
 def main() -> None:
     collector = Collector()
     for case in real_cases():
-        if case.sample.dataset in ("fairface", "pointing04"):
-            collector.add(case)
+        collector.add(case)
     for photo in unseen_photos():
         for pixels, truth in _versions(photo):
             if sitter := sitter_in(pixels):

@@ -23,11 +23,12 @@ from training.detections import detection_of
 from training.faults import head
 from training.faults.subject import FAULTS
 from training.subject.cases import Case, sitter_in
-from training.subject.truth import DATASETS, model_labels, truth_of
+from training.subject.truth import model_labels, truth_of
 
 CHECKS = checks_in("subject")
 STRETCHES = (0.8, 1.2)
 _JUDGE = Judge(builtin_profile("icao"))
+_SETS = ("fairface", "pointing04", "genki4k")
 _TURNS = (0, 3, 5, 8, 10, 15, 20)  # degrees
 # The model labels of a face that is good for each check, and of one that is not.
 _GOOD: dict[CheckName, dict[str, str]] = {
@@ -50,9 +51,9 @@ _FAULTY: tuple[tuple[CheckName, str, str], ...] = (
 
 @cache
 def real_cases(split: Split = "test") -> list[Case]:
-    """Every labelled photo in which a face is found, as it is."""
-    labelled = (sample for name in DATASETS for sample in samples(name, split) if truth_of(sample))
-    found = ((sample, detection_of(sample)) for sample in labelled)
+    """Every photo in which a face is found, as it is."""
+    photos = (sample for name in _SETS for sample in samples(name, split))
+    found = ((sample, detection_of(sample)) for sample in photos)
     return [Case(sample, Sitter.of(seen), truth_of(sample)) for sample, seen in found if seen.face]
 
 
