@@ -57,7 +57,7 @@ class FeaturePoint(_Fields, frozen=True):
 class Declared(_Fields, frozen=True, kw_only=True):
     """A record's claims about one image. Real records get these wrong, so nothing is judged by them."""
 
-    codec: str | None = None  # a `Codec`; or "png", "rle" or "jpeg-lossless"
+    codec: str | None = None  # a `Codec`; or "png", "rle", "jpeg-lossless", "jpeg-ls" or "jpeg-ls-lossless"
     width: int | None = None
     height: int | None = None
     image_type: str | None = None  # "basic", "full_frontal", "token", "mrtd", or DICOM's SOP class

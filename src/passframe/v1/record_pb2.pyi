@@ -307,7 +307,9 @@ class Declared(_message.Message):
     CAPTURED_FIELD_NUMBER: _builtins.int
     QUALITY_FIELD_NUMBER: _builtins.int
     codec: _builtins.str
-    """"jpeg", "jpeg2000", "jpeg2000-lossless", "png", "uncompressed", "rle" or "jpeg-lossless"."""
+    """"jpeg", "jpeg2000", "jpeg2000-lossless", "png", "uncompressed", "rle", "jpeg-lossless", "jpeg-ls" or
+    "jpeg-ls-lossless".
+    """
     width: _builtins.int
     """In pixels."""
     height: _builtins.int
