@@ -11,8 +11,6 @@ from typing import TypeAlias, TypeVar
 
 import msgspec
 
-from passframe.services.analyzer.check import Reading
-
 Seen = TypeVar("Seen")
 # By name. A member answers None where it cannot measure.
 Members: TypeAlias = Mapping[str, Callable[[Seen], float | None]]
@@ -31,11 +29,6 @@ class Estimate:
     value: float
     error: float
     parts: dict[str, tuple[float, float]]  # each member's own estimate and its weight
-
-    @property
-    def reading(self) -> Reading:
-        """For a measure whose review band is at least the estimate's error."""
-        return Reading(self.value, uncertainty=self.error, band=self.error, members=self.parts)
 
 
 class Fusion(msgspec.Struct, frozen=True):

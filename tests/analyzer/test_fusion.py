@@ -14,7 +14,7 @@ def test_the_estimate_is_the_weighted_mean_and_explains_itself():
     estimate = FUSION.estimate({"heavy": lambda x: x, "light": lambda x: -x}, 4)
 
     assert (estimate.value, estimate.error) == (0.75 * 9 - 0.25 * 4, 1)
-    assert estimate.reading.members == {"heavy": (9, 0.75), "light": (-4, 0.25)}
+    assert estimate.parts == {"heavy": (9, 0.75), "light": (-4, 0.25)}
 
 
 @pytest.mark.parametrize("nothing", [None, math.nan])
