@@ -32,6 +32,8 @@ _SPLITS: tuple[Split, ...] = ("train", "calibration", "development")
 _CHANGED_EVERY, _SPOILED_EVERY, _SNAPSHOTS_SPOILED_EVERY = 2, 3, 16
 # A fault that reads like this share of the good photos fell where it does not show, such as behind hair.
 _USUAL = 0.98
+_MARKS_HELD = 0.025  # snapshots show collars, hats and patterns where a passport photo has none
+_MARKS_BAND = 2  # log odds; failure then starts about halfway to the typical synthesised mark
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ _FITS = {
     "pixelation.grid": [Fit("max", ("averaged blocks", "blocks saved as JPEG"))],
     "pixelation.finest_detail": [Fit("min", ("smooth enlarging",))],
     # Synthesised faults of these kinds say little about real ones, so only the good photos count.
-    "face_shadow.jaw": [Fit("min", (), snapshots=True, held=0.0002)],
+    "face_shadow.jaw": [Fit("min", (), snapshots=True, held=0.0005)],
     "face_shadow.sides": [Fit("min", (), held=0.0001)],
     "skin_flash.whiteness": [Fit("max", (), snapshots=True, held=0.01)],
     "background_uniform.gradient": [Fit("max", (), held=0.003)],
@@ -75,7 +77,7 @@ _FITS = {
 
 def limits() -> dict[str, Fields]:
     fitted = {measure: _both_sides([_fit(measure, fit) for fit in fits]) for measure, fits in _FITS.items()}
-    return fitted | {"head_covering.hem": _hem()}
+    return fitted | {"ink_or_crease.evidence": _marks(), "head_covering.hem": _hem()}
 
 
 def _fit(measure: str, fit: Fit) -> Fields:
@@ -157,6 +159,14 @@ def _readings(detections: Iterable[Detection], checks: list[str]) -> dict[str, l
             for name, reading in readings.items() if isinstance(readings, dict) else ():
                 values[f"{check}.{name}"].append(reading.value if isinstance(reading, Reading) else reading)
     return values
+
+
+def _marks() -> Fields:
+    """Only on people whom the network has not seen."""
+    sets = ("fairface", "generated", "congress_pairs")
+    detections = (in_studio(sample).detection for name in sets for sample in frontal(name, "calibration"))
+    good = _readings(detections, ["ink_or_crease"])["ink_or_crease.evidence"]
+    return _with_band(fit_limit("max", good, held=_MARKS_HELD, of="unmarked faces"), "max", _MARKS_BAND)
 
 
 def _hem() -> Fields:

@@ -21,7 +21,7 @@ _NO_SURFACE = Advice(
     "Too little of the photo lies around your face. Retake it from further back.",
 )
 
-_CELLS = 3  # a mark crosses several; one alone is more often a mole or an earring
+_CELLS = 6  # a mark crosses several; one or two are more often a mole or an earring
 
 
 @check("Marks and creases", Part.FRAME, {"evidence": _MARKED})
