@@ -13,10 +13,13 @@ from training.coverings.scales import fit_scales
 from training.limits import write_limits
 
 _ROUNDS = {EYES: 15, HEAD: 12, FACE: 9}
+# Of the networks, only the face's learns from these. The probes all do.
+_FACE_ONLY = ("fairface", "congress_pairs", "generated")
 
 
 def write_network(region: Region, photos: list[Seen]) -> None:
-    network = train(region, known_in(region, photos), _ROUNDS[region])
+    own = [photo for photo in photos if region is FACE or photo.sample.dataset not in _FACE_ONLY]
+    network = train(region, known_in(region, own), _ROUNDS[region])
     np.savez_compressed(DATA / f"{region.name}.npz", **network.export())
 
 
@@ -35,7 +38,7 @@ def main() -> None:
     photos = [photo for dataset in DATASETS for photo in detected(dataset, "train")]
     for region in _ROUNDS:
         write_network(region, photos)
-    write_probes([*photos, *painted(photos, 300, seed=1)])
+    write_probes([*photos, *painted(photos, 200, seed=1)])
     photos = [photo for dataset in DATASETS for photo in detected(dataset, "calibration")]
     write_scales([*photos, *painted(photos, 100, seed=2)])
 
