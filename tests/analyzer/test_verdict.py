@@ -250,3 +250,8 @@ def test_no_retake_is_asked_for_where_the_crop_passes(report_on, monkeypatch, ro
 
     remedies = [report.finding(check).remedy for check in ("head_width", "head_height", "single_face")]
     assert remedies == [remedy, "inspect", ""]
+
+
+@pytest.mark.parametrize("marked", [False, True])
+def test_a_report_says_whether_the_eyes_were_marked(report_on, marked):
+    assert report_on(detection(marked=marked)).marked_eyes is marked
