@@ -39,7 +39,7 @@ def test_a_form_enrols_under_its_id(served):
         ([("profile", "uk")], None, "BAD_FORM", "no file"),
         ([("photo", PHOTO), ("other", PHOTO)], None, "BAD_FORM", "more than one file"),
         ([("photo", PHOTO)], -200, "BAD_FORM", "cut short"),
-        ([("photo", PHOTO[1])], None, "BAD_FORM", "maximum size"),
+        ([("photo", PHOTO[1])], None, "BAD_FORM", "no file name"),
         ([("photo", PHOTO), ("profil", "uk")], None, "BAD_QUERY", "profil"),
         ([("photo", PHOTO), ("profile", "us")], None, "BAD_QUERY", "twice"),
     ],

@@ -43,7 +43,9 @@ def read_form(content_type: str, body: bytes) -> Form:
         parser = FormParser(FORM, keep_field, keep_file, lambda: ends.append(None), boundary, config=_LIMITS)
         parser.write(body)
         parser.finalize()
-    except (FormParserError, UnicodeError) as error:
+    except UnicodeError:
+        raise _bad("a field that has no file name is not UTF-8 text") from None
+    except FormParserError as error:
         raise _bad(str(error)[:100].rstrip(".")) from None
     if not (ends and photos):
         raise _bad("it holds no file" if ends else "it is cut short")
