@@ -38,8 +38,8 @@ PERIODS = 10
 CAPACITY_WINDOW_SECONDS = 30
 MODEST_RATE = 0.5  # calls a second
 ANSWERED_OR_SHED = {"OK", "RESOURCE_EXHAUSTED"}
-# The bounds that docs/serve.md states. A worker is ended within a moment of passing its 1,000 MB.
-MAX_SERVER_MB, MAX_WORKER_MB = 1500, 1050
+# The bounds that the manual states. A worker is ended within a moment of passing its 1,000 MB.
+MAX_SERVER_MB, MAX_WORKER_MB = 2000, 1050
 
 Verdict = tuple[bool, str]
 

@@ -5,7 +5,6 @@ process is seen to grow, they start one at a time, and most of those that linger
 """
 
 import asyncio
-import time
 from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -14,11 +13,11 @@ import psutil
 
 from passframe.common.processes import own_memory
 from passframe.common.serving.admission import MAX_HELD_BYTES, Admission, Ticket
-from passframe.common.serving.allocator import release_free_memory
 
 _READS_AT_ONCE = 4  # that are new; as many more may linger however tight memory is
-_NEW_SECONDS = 0.2  # a 20 MB photo crosses a cluster's network in that time
 _CHECK_SECONDS = 0.05
+# Age is counted in checks and not by the clock, so that a starved process takes on reads more slowly.
+_NEW_CHECKS = 4  # a 20 MB photo crosses a cluster's network in that time
 # Reads pause well below the limit at which calls are shed. One caller may fill half of this.
 _PAUSE_BYTES = MAX_HELD_BYTES // 2
 
@@ -27,7 +26,8 @@ class ReadGate:
     def __init__(self, admission: Admission) -> None:
         self._admission = admission
         self._waiting: dict[Ticket, asyncio.Event] = {}
-        self._reading: dict[Ticket, float] = {}  # each with the time that it began
+        self._reading: dict[Ticket, int] = {}  # each with the check after which it began
+        self._checks = 0
         self._process = psutil.Process()
         self._resting_bytes = 0
         self._is_tight = False
@@ -62,17 +62,16 @@ class ReadGate:
             if not allowed:
                 break
             ticket = min(allowed, key=lambda each: (reads[each.share], peers[each.peer], held[each.share]))
-            self._reading[ticket] = time.monotonic()
+            self._reading[ticket] = self._checks
             self._waiting.pop(ticket).set()
         if (self._waiting or self._reading) and not self._next_check:
             self._next_check = asyncio.get_running_loop().call_later(_CHECK_SECONDS, self._check)
 
     def _check(self) -> None:
         self._next_check = None
+        self._checks += 1
         lingering = self._lingering()
-        if len(lingering) > _READS_AT_ONCE and self._has_grown():
-            release_free_memory()
-        self._is_tight = self._has_grown()
+        self._is_tight = own_memory(self._process) - self._resting_bytes > MAX_HELD_BYTES
         if self._is_tight:
             reads = Counter(ticket.share for ticket in lingering)
             lingering.sort(key=lambda ticket: (reads[ticket.share], ticket.seconds_waiting))
@@ -81,11 +80,7 @@ class ReadGate:
         self.open_if_possible()
 
     def _lingering(self) -> list[Ticket]:
-        before = time.monotonic() - _NEW_SECONDS
-        return [ticket for ticket, began in self._reading.items() if began < before]
-
-    def _has_grown(self) -> bool:
-        return own_memory(self._process) - self._resting_bytes > MAX_HELD_BYTES
+        return [ticket for ticket, began in self._reading.items() if self._checks - began > _NEW_CHECKS]
 
 
 def _has_room(held: Counter[str], share: str) -> bool:

@@ -37,6 +37,8 @@ _OPTIONS = (
     # What a call can send before it is asked for its message. Left alone, gRPC lets this grow to megabytes.
     ("grpc.http2.bdp_probe", 0),
     ("grpc.http2.lookahead_bytes", 2**19),
+    # On a starved machine, gRPC would cancel a call that has waited 30 seconds for the event loop.
+    ("grpc.server_max_unrequested_time_in_server", 3600),
     ("grpc.keepalive_time_ms", 30_000),  # finds callers that vanished
     ("grpc.keepalive_permit_without_calls", 1),
     # A client looks a name up again only when a connection ends: this is how it finds new replicas.

@@ -24,6 +24,7 @@ _CODES: dict[type[PassframeError], StatusCode] = {
     errors.ForbiddenError: StatusCode.PERMISSION_DENIED,
 }
 _KINDS = {code: kind for kind, code in _CODES.items()}
+_KINDS[StatusCode.CANCELLED] = errors.UnavailableError  # as when a server stops in the middle of a call
 _DETAILS = "grpc-status-details-bin"
 _MAX_TEXT = 400  # characters: clients refuse trailers past 8 kB, and non-ASCII text grows in them
 

@@ -53,7 +53,7 @@ analyzer:
   workers: 2
   resources:
     requests: { cpu: 2, memory: 512Mi }
-    limits: { memory: 2Gi }
+    limits: { memory: 3Gi }
   allowFrom:
     - podSelector: { matchLabels: { passframe-client: "true" } }
   principals: []
