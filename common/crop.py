@@ -44,18 +44,29 @@ class WrittenCrop:
 
 @dataclass(frozen=True, eq=False)
 class Crop:
-    """A crop or a print sheet, and the verdict on the photo in it. It is made whatever the verdict."""
+    """A crop or a print sheet, and the verdict on the photo in it. It is made whatever the verdict.
 
-    content: bytes = field(repr=False)  # the image file, with no camera metadata
+    Attributes:
+        content: The image file, with no camera metadata.
+        format: "JPEG" or "PNG".
+        width: In pixels.
+        height: In pixels.
+        dpi: What makes it print true. None where the profile has no print size.
+        report: What `check` gives with `crop=True`.
+        warnings: In words. Unless the verdict is a pass, the first names the checks.
+    """
+
+    content: bytes = field(repr=False)
     format: CropFormat
     width: int
     height: int
-    dpi: int | None  # what makes it print true; absent where the profile has no print size
-    report: Report  # what `check` with `crop=True` gives
-    warnings: tuple[str, ...]  # in words; the first names the checks, unless the verdict is a pass
+    dpi: int | None
+    report: Report
+    warnings: tuple[str, ...]
 
     @property
     def verdict(self) -> Outcome:
+        """That of `report`."""
         return self.report.verdict
 
     @property
@@ -70,6 +81,7 @@ class Crop:
         return self.report.face
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the file whole, readable by its owner alone. The name must suit `format`."""
         if FORMATS_BY_SUFFIX.get(Path(path).suffix.lower(), self.format) != self.format:
             cause = f"The crop is {self.format}, which does not suit the name {Path(path).name}."
             raise BadInputError("BAD_FORMAT", cause, "Change the name, or ask `crop` for that `format`.")

@@ -57,19 +57,29 @@ class WrittenRecord:
 
 @dataclass(frozen=True, eq=False)
 class Export:
-    """A record, and the verdict on the photo in it. It is written whatever the verdict."""
+    """A record, and the verdict on the photo in it. It is written whatever the verdict.
+
+    Attributes:
+        content: The record's bytes.
+        format: As it was asked for.
+        image: What the record declares and holds.
+        report: On the crop, before it was compressed.
+        warnings: In words. Unless the verdict is a pass, the first names the checks.
+    """
 
     content: bytes = field(repr=False)
     format: RecordFormat
-    image: InspectedImage  # what the record declares and holds
-    report: Report  # on the crop, before it was compressed
-    warnings: tuple[str, ...]  # in words; the first names the checks, unless the verdict is a pass
+    image: InspectedImage
+    report: Report
+    warnings: tuple[str, ...]
 
     @property
     def verdict(self) -> Outcome:
+        """That of `report`."""
         return self.report.verdict
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the record whole, readable by its owner alone."""
         write_whole(path, self.content)
 
 

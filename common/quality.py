@@ -40,12 +40,20 @@ class Component(Struct, frozen=True):
 
 
 class Quality(Struct, frozen=True):
-    """One score for the whole photo, and the components in the standard's order."""
+    """One score for the whole photo, and the components in the standard's order.
+
+    Attributes:
+        face_found: Without a face, nothing is assessed.
+        overall: From 0 to 100, a forecast of how well the photo will match. None without landmarks.
+        components: Each with its name, value and score.
+        release: The analyzer's.
+        photo_sha256: Of the submitted file.
+    """
 
     face_found: bool
-    overall: int | None  # 0 to 100: a forecast of how well it will match; None without landmarks
+    overall: int | None
     components: tuple[Component, ...]
-    release: str  # of the analyzer
+    release: str
     photo_sha256: str
 
     def component(self, name: str) -> Component:

@@ -92,5 +92,12 @@ class InspectedImage(_Fields, frozen=True, omit_defaults=False):
 
 
 class Inspection(_Fields, frozen=True):
-    format: str  # a `RecordFormat`; "iso39794" for the bare block; "image" for a plain photo
-    images: tuple[InspectedImage, ...]  # every other command uses the first
+    """What a file declares and holds.
+
+    Attributes:
+        format: A `RecordFormat`, "iso39794" for the bare block, or "image" for a plain photo.
+        images: At least one. Every other command uses the first.
+    """
+
+    format: str
+    images: tuple[InspectedImage, ...]

@@ -39,17 +39,31 @@ class Member(Struct, frozen=True):
 
 
 class Measure(Struct, frozen=True, omit_defaults=True):
-    """One quantity that a check read, with the limit that it was held to."""
+    """One quantity that a check read, with the limit that it was held to.
+
+    Attributes:
+        name: Such as "yaw". A profile sets its limit under this name.
+        value: As it was read. None when it was not assessed.
+        unit: Such as "deg", "px" or "ratio".
+        limit: None where the profile sets none.
+        outcome: For this measure alone.
+        score: From 0 to 100; higher is better.
+        band: This near the limit, the outcome is a review.
+        uncertainty: The standard error of `value`, where it is known.
+        estimate: What was held to the limit, where that is not `value`.
+        advice_code: As in `Finding`.
+        advice: As in `Finding`.
+    """
 
     name: str
-    value: float | None  # as read; absent when not assessed
+    value: float | None
     unit: str
-    limit: Limit | None  # absent where the profile sets none
+    limit: Limit | None
     outcome: Outcome
-    score: float | None = None  # 0 to 100, higher is better
-    band: float = 0.0  # this near the limit, the outcome is a review
-    uncertainty: float | None = None  # the standard error of `value`, where it is known
-    estimate: float | None = None  # what was held to the limit, where that is not `value`
+    score: float | None = None
+    band: float = 0.0
+    uncertainty: float | None = None
+    estimate: float | None = None
     advice_code: str = ""
     advice: str = ""
 
@@ -57,24 +71,41 @@ class Measure(Struct, frozen=True, omit_defaults=True):
 class Finding(Struct, frozen=True):
     """What one check found in one photo.
 
-    `score`, `value`, `unit`, `limit` and the advice are those of the measure that decided the outcome.
+    The score, value, unit, limit and advice are those of the measure that decided the outcome.
+
+    Attributes:
+        check: A stable name, such as "eyes_open".
+        outcome: What the check concluded.
+        score: From 0 to 100; it passes from 75. None when it was not assessed.
+        value: As it was read.
+        unit: Of `value`.
+        limit: What `value` was held to.
+        advice: What to change. It is empty on a pass, as are `advice_code`, `fault` and `remedy`.
+        required: False where the profile waives the check.
+        members: The classifiers that were fused, if several were.
+        measures: Every measure that was taken.
+        advice_code: Stable, whatever the wording and the language.
+        fault: In a few words, such as "Mouth open".
+        remedy: "retake", "resend", "crop" or "inspect".
+        title: Of the check, such as "Mouth".
+        part: Where the overlay shows it.
     """
 
     check: str
     outcome: Outcome
-    score: float | None = None  # 0 to 100, higher is better; absent when not assessed
+    score: float | None = None
     value: float | None = None
     unit: str = ""
     limit: Limit | None = None
-    advice: str = ""  # what to change; empty on a pass, as are `advice_code`, `fault` and `remedy`
-    required: bool = True  # false where the profile waives the check
+    advice: str = ""
+    required: bool = True
     members: tuple[Member, ...] = ()
     measures: tuple[Measure, ...] = ()
-    advice_code: str = ""  # stable, whatever the wording and the language
-    fault: str = ""  # in a few words, such as "Mouth open"
-    remedy: str = ""  # "retake", "resend", "crop" or "inspect"
-    title: str = ""  # of the check, such as "Mouth"
-    part: str = ""  # of the overlay
+    advice_code: str = ""
+    fault: str = ""
+    remedy: str = ""
+    title: str = ""
+    part: str = ""
 
     def measure(self, name: str) -> Measure:
         """The measure of that name. Raises `KeyError` if it was not taken."""
@@ -90,21 +121,38 @@ def verdict_of(findings: Iterable[Finding]) -> Outcome:
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    """The verdict on one photo, the findings behind it, and what produced it."""
+    """The verdict on one photo, the findings behind it, and what produced it.
+
+    Attributes:
+        profile: Its name.
+        profile_version: It rises when the limits change.
+        source: Facts about the submitted photo.
+        frame: What was judged: the photo or its crop.
+        face: None if no face was found.
+        findings: One for each check, in a fixed order.
+        problem_checks: The names of `problems`.
+        release: The analyzer's.
+        photo_sha256: Of the submitted file, or of an array's bytes. An array travels to a service as a PNG
+            file, and then gets that file's.
+        rules_sha256: Of every limit and waiver in force.
+        lang: Of the titles and the advice.
+        readiness: What to do with the photo.
+        child_rules: Whether the profile is a child's, which an adult could pass with a smile.
+    """
 
     profile: str
     profile_version: int
     source: Source
-    frame: Frame  # what was judged
+    frame: Frame
     face: Face | None
     findings: tuple[Finding, ...]
-    problem_checks: tuple[str, ...]  # the names of `problems`
-    release: str  # of the analyzer
-    photo_sha256: str  # of the submitted file, or of an array's bytes
-    rules_sha256: str  # of every limit and waiver in force
-    lang: str  # of the titles and the advice
+    problem_checks: tuple[str, ...]
+    release: str
+    photo_sha256: str
+    rules_sha256: str
+    lang: str
     readiness: Readiness
-    child_rules: bool  # the profile is a child's, which an adult could pass with a smile
+    child_rules: bool
 
     @property
     def marked_eyes(self) -> bool:

@@ -15,20 +15,36 @@ class Decision(StrEnum):
 
 @dataclass(frozen=True)
 class Comparison:
-    """How alike two faces are."""
+    """How alike two faces are.
 
-    distance: float  # Euclidean, between templates; its scale is the encoder's own
-    false_match_rate: float  # estimated share of pairs of different people who lie at least this close
-    extrapolated: bool  # calibration could not count so low a rate: the true one is at most this
+    Attributes:
+        distance: Euclidean, between templates. Its scale is the encoder's own.
+        false_match_rate: The estimated share of pairs of different people who lie at least this close.
+        extrapolated: Calibration could not count so low a rate, and the true one is at most that.
+        decision: Whether they are one person's.
+    """
+
+    distance: float
+    false_match_rate: float
+    extrapolated: bool
     decision: Decision
 
 
 @dataclass(frozen=True)
 class Verification(Comparison):
+    """The `Comparison` of two photos, or of a photo and an enrolled person. It is true only for a match.
+
+    Attributes:
+        encoder: Its name.
+        warnings: What in the photos makes the answer less sure.
+        photo_id: Against an enrolled person, their nearest photo's.
+        notice: What a weak encoder costs, and how to change it. Otherwise it is empty.
+    """
+
     encoder: str
-    warnings: tuple[str, ...] = ()  # what in the photos makes the answer less sure
-    photo_id: str = ""  # against an enrolled person: their nearest photo
-    notice: str = ""  # what a weak encoder costs, and how to change it
+    warnings: tuple[str, ...] = ()
+    photo_id: str = ""
+    notice: str = ""
 
     def __bool__(self) -> bool:
         """So that `if verify(a, b)` never accepts a stranger."""
@@ -45,9 +61,21 @@ class Candidate(Comparison):
 
 @dataclass(frozen=True)
 class Identification:
-    decision: Decision  # never NO_MATCH if preliminary, or if the photo carries a warning
-    candidates: tuple[Candidate, ...]  # the nearest people, best first, however far away
-    final: bool  # false while only the likelier partition has been searched
+    """The result of a search.
+
+    Attributes:
+        decision: Never `NO_MATCH` if it is preliminary, or if the photo carries a warning.
+        candidates: The nearest people, best first, however far away.
+        final: False while only the likelier half of the gallery has been searched.
+        gallery_photos: The gallery's size.
+        encoder: Its name.
+        warnings: What in the photo makes the answer less sure.
+        notice: What a weak encoder costs, and how to change it. Otherwise it is empty.
+    """
+
+    decision: Decision
+    candidates: tuple[Candidate, ...]
+    final: bool
     gallery_photos: int
     encoder: str
     warnings: tuple[str, ...] = ()
@@ -90,13 +118,27 @@ class Hold(StrEnum):
 
 @dataclass(frozen=True)
 class Enrolment:
+    """What became of one photo that was sent to be enrolled.
+
+    Attributes:
+        id: Whose photo it is.
+        status: "enrolled", "added", "replaced", "unchanged", or "held" if it was not stored.
+        search: The duplicate check, if one was run.
+        warnings: What in the photo makes later searches less sure.
+        hold: Why it was held, or what was overruled. Only a caller who may search is told.
+        own: The id's own nearest photo, if the face is unlike it.
+        case_id: Set if it was referred.
+        photo_id: Names this photo among the person's.
+        notice: What a weak encoder costs, and how to change it. Otherwise it is empty.
+    """
+
     id: str
     status: Status
-    search: Identification | None = None  # the duplicate check, if one was run
+    search: Identification | None = None
     warnings: tuple[str, ...] = ()
-    hold: Hold | None = None  # why it was held, or what was overruled; only for a caller who may search
-    own: Candidate | None = None  # the id's own nearest photo, if the face is unlike it
-    case_id: str = ""  # if it was referred
+    hold: Hold | None = None
+    own: Candidate | None = None
+    case_id: str = ""
     photo_id: str = ""
     notice: str = ""
 
@@ -167,15 +209,28 @@ class Case(Comparison):
 
 @dataclass(frozen=True)
 class JournalEntry:
-    """One thing that was done to a gallery, or read from it."""
+    """One thing that was done to a gallery, or read from it.
+
+    Attributes:
+        number: Its place in the journal.
+        time: In ISO 8601, UTC.
+        actor: A token's name, a certificate or a local user.
+        action: Such as "enroll", "search", "read", "decide" or "delete".
+        ids: For each of `people`: the id, if it was asked for or is still enrolled.
+        people: Keyed hashes of the ids that it concerned.
+        photos: The ids of the photos that it concerned.
+        cases: And of the cases.
+        detail: What came of it. It never holds an id.
+        line: As the journal keeps it, with the hashes that chain it.
+    """
 
     number: int
-    time: str  # ISO 8601, UTC
+    time: str
     actor: str
     action: str
-    ids: tuple[str, ...]  # for each of `people`: the id, if it was asked for or is still enrolled
-    people: tuple[str, ...]  # keyed hashes of the ids
+    ids: tuple[str, ...]
+    people: tuple[str, ...]
     photos: tuple[str, ...]
     cases: tuple[str, ...]
     detail: dict[str, str]
-    line: str = field(repr=False)  # as the journal keeps it, with the hashes that chain it
+    line: str = field(repr=False)

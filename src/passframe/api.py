@@ -32,12 +32,23 @@ def check(
     model_dir: Path | None = None,
     analyzer: str | Remote | None = None,
 ) -> Report:
-    """Judge a photo (a path, a file's bytes or an RGB array) against a profile's rules.
+    """Judge a photo against a profile's rules.
 
-    `crop` judges the crop that the profile would make. `eyes`, as `((x1, y1), (x2, y2))`, marks a face
-    that detection misses. `lang` is the advice's language.
-    `analyzer` is the address of a running service to use instead of this process.
-    A bad photo is a result; an unreadable one raises `PassframeError`.
+    Args:
+        photo: A path, a file's bytes or an RGB array.
+        profile: A built-in profile's name, or the path of your own TOML file.
+        crop: Judge the crop that the profile would make, and not the whole photo.
+        eyes: The eye centres, as `((x1, y1), (x2, y2))`, of a face that detection misses.
+        engine: "landmarks", or "cascade", which needs no download but measures less.
+        lang: The language of the advice: "en", "fr", "es" or "ar".
+        model_dir: Where the models are kept, if not in the user's cache.
+        analyzer: The address of a running service, or a `Remote`, to use instead of this process.
+
+    Returns:
+        The verdict and its findings. A bad photo is a result, even one with no face.
+
+    Raises:
+        PassframeError: The photo cannot be read, an argument is wrong, or the service refuses.
     """
     rules = load_profile(profile)
     options = DetectOptions(engine_named(engine), marked_eyes(eyes), rules if crop else None)
@@ -58,10 +69,26 @@ def crop(
     detector: str | Remote | None = None,
     analyzer: str | Remote | None = None,
 ) -> Crop:
-    """Crop a photo to a profile's size and head position, or with `sheet`, lay copies on 10×15 cm paper.
+    """Crop a photo to a profile's size and head position.
 
-    A photo that lacks the margin is refused unless `pad` is set. `Crop.warnings` tells of any enlarging.
-    A photo that fails its profile is still cropped: look at `Crop.verdict` before you use it.
+    Args:
+        photo: A path, a file's bytes or an RGB array.
+        profile: A built-in profile's name, or the path of your own TOML file.
+        format: "JPEG" or "PNG".
+        sheet: Lay copies on 10×15 cm paper, with cut marks.
+        pad: Fill what the photo lacks with grey, rather than refuse.
+        eyes: As in `check`.
+        engine: As in `check`.
+        lang: As in `check`.
+        model_dir: As in `check`.
+        detector: The address of a running detector, or a `Remote`, to make the file.
+        analyzer: The same for the analyzer, which judges the photo.
+
+    Returns:
+        The file, even if the photo fails its profile: look at `Crop.verdict` before you use it.
+
+    Raises:
+        PassframeError: As in `check`. Also if the photo shows no face, or lacks the margin.
     """
     if format not in get_args(CropFormat):
         raise BadInputError("BAD_FORMAT", f"A crop cannot be a {format!r} file.", "Use 'JPEG' or 'PNG'.")
@@ -80,7 +107,18 @@ def quality(
 ) -> Quality:
     """Score a photo for face recognition: overall, and by the components of ISO/IEC 29794-5.
 
-    The components approximate the standard's, and do not conform to it. The options are as for `check`.
+    Args:
+        photo: A path, a file's bytes or an RGB array.
+        eyes: As in `check`.
+        engine: As in `check`.
+        model_dir: As in `check`.
+        analyzer: As in `check`.
+
+    Returns:
+        The scores. The components approximate the standard's, and do not conform to it.
+
+    Raises:
+        PassframeError: As in `check`.
     """
     options = DetectOptions(engine_named(engine), marked_eyes(eyes))
     return wiring.analyzer(analyzer, model_dir).quality(read_photo(photo), options)

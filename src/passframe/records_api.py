@@ -34,8 +34,27 @@ def export(
 ) -> Export:
     """Write a profile's crop of a photo as a chip record, a facial record or a DICOM object.
 
-    `max_bytes` bounds the whole record. `subject` holds the personal fields; none is inferred.
-    A photo that fails its profile is still written: look at `Export.verdict` before you use it.
+    Args:
+        photo: A path, a file's bytes or an RGB array.
+        format: "dg2", "dg2-39794", "iso19794", "iso19794-2011", "cbeff" or "dicom".
+        profile: A built-in profile's name, or the path of your own TOML file.
+        codec: "jpeg", "jpeg2000", "jpeg2000-lossless" or, for DICOM, "uncompressed". The default is JPEG for
+            DICOM, and otherwise JPEG 2000.
+        max_bytes: The most that the whole record may take. For a DG2 the default is 18,000.
+        subject: The personal fields, as a `Subject` or a mapping with its keys. None is inferred.
+        pad: Fill what the photo lacks with grey, rather than refuse.
+        eyes: As in `check`.
+        engine: As in `check`.
+        lang: As in `check`.
+        model_dir: As in `check`.
+        detector: The address of a running detector, or a `Remote`, to make the file.
+        analyzer: The same for the analyzer, which judges the photo.
+
+    Returns:
+        The record, even if the photo fails its profile: look at `Export.verdict` before you use it.
+
+    Raises:
+        PassframeError: As in `crop`. Also if the picture cannot fit `max_bytes`.
     """
     rules, person = load_profile(profile), checked_subject(subject or {})
     options = ExportOptions(
@@ -46,5 +65,16 @@ def export(
 
 
 def inspect(record: PhotoInput, *, detector: str | Remote | None = None) -> Inspection:
-    """What a record (a path or its bytes) declares, beside the image that it holds. It needs no model."""
+    """Read what a record declares, beside the image that it holds. It needs no model.
+
+    Args:
+        record: A path or a file's bytes.
+        detector: The address of a running detector, or a `Remote`, to use instead of this process.
+
+    Returns:
+        The record's format, and for each image its claims and any that the image contradicts.
+
+    Raises:
+        PassframeError: The record is damaged, or of a kind that is not read.
+    """
     return wiring.detector(detector, None).inspect(read_photo(record))

@@ -19,7 +19,7 @@ def models() -> None:
     "--resnet/--no-resnet",
     "with_resnet",
     default=None,
-    help="Insist on the resnet encoder's model (22 MB), or leave it out.  [default: fetch it if possible]",
+    help="Insist on the resnet encoder's model (21 MB), or leave it out.  [default: fetch it if possible]",
 )
 @options.model_dir
 def fetch(with_resnet: bool | None, model_dir: Path | None) -> None:
