@@ -65,5 +65,5 @@ bench: $(BENCH_READY) ## Time the scan and every interface, beside peers
 
 .venv/.ready-%: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[$*]"
+	$(BIN)/pip install -qq --disable-pip-version-check --constraint constraints.txt --editable ".[$*]"
 	touch $@

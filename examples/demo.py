@@ -27,6 +27,7 @@ from passframe.common.records import unwrap
 from passframe.report_json import report_json
 
 OUT = Path("out/demo")
+BADGE = Path(__file__).with_name("badge.toml")
 
 
 @contextmanager
@@ -98,6 +99,10 @@ def run(stack: ExitStack) -> None:
     print("\nVerdicts on the ICAO crop (neither sample was taken for a passport)")
     for name, photo in photos.items():
         print_report(name, report_json(passframe.check(photo, crop=True, analyzer=analyzer["grpc"])))
+
+    print("\nThe first photo under examples/badge.toml, which allows a smile and a small face")
+    as_badge = passframe.check(photos["collins"], BADGE, crop=True, analyzer=analyzer["grpc"])
+    print_report("collins", report_json(as_badge))
 
     print("\nToken images")
     gallery = passframe.Gallery(matcher=matcher["grpc"])

@@ -68,9 +68,10 @@ def test_an_install_outside_the_checkout_checks_enrols_and_identifies(source, tm
     assert passframe("identify", "grace.jpg", "--gallery", "gallery")["candidates"][0]["id"] == "grace"
 
 
-def test_the_demo_finds_its_duplicate_and_writes_the_tokens(tmp_path):
+def test_the_demo_passes_a_photo_finds_its_duplicate_and_writes_the_tokens(tmp_path):
     printed = run(sys.executable, ROOT / "examples/demo.py", cwd=tmp_path)
 
+    assert ["PASS", "collins", "(badge,"] in [line.split()[:3] for line in printed.splitlines()]
     assert ["final", "match", "hopper"] in [line.split()[:3] for line in printed.splitlines()]
     assert len(list(tmp_path.glob("out/demo/*-token.jpg"))) == 2
 
