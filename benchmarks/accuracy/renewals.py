@@ -1,4 +1,4 @@
-"""The figures and the DET curve of docs/matching.md: renewals and strangers, in galleries of real size."""
+"""The figures and the DET curve of docs/accuracy.md: renewals and strangers, in galleries of real size."""
 
 import argparse
 from collections import defaultdict

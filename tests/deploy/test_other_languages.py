@@ -75,13 +75,12 @@ def test_each_grpcurl_recipe_prints_what_the_page_says(stack, desk):
         program(name)
     section = (ROOT / "docs/grpc.md").read_text().partition("\n## grpcurl\n")[2].partition("\n## ")[0]
     setup, *recipes = re.findall(r"```sh\n(.*?)```", section, re.DOTALL)
-    (desk / "protos").symlink_to(ROOT / "protos")
 
-    assert len(recipes) >= 8
+    assert len(recipes) == 3
     for recipe in recipes:
         printed = run("bash", "-euo", "pipefail", "-c", setup + recipe, cwd=desk, env=stack.variables).stdout
         promised = re.findall(r"^# => (.*)", recipe, re.MULTILINE)
         assert promised
         for line in promised:
-            assert line.removesuffix(" …") in printed, recipe
+            assert line in printed, recipe
     assert Image.open(desk / "token.jpg").size == (240, 320)

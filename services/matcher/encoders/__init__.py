@@ -27,7 +27,7 @@ SHIPPED_BASES = {
 }
 _DEFAULT = "resnet"
 _FALLBACK = "eigenface"
-# The figures are those of docs/matching.md.
+# The figures are those of docs/accuracy.md.
 _FALLBACK_NOTICE = (
     "The encoder is eigenface, which misses about 18 % of people who return years later; resnet misses 3 %. "
     "To switch a gallery, run `passframe models fetch --resnet`, then "
