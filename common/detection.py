@@ -19,6 +19,10 @@ Photo: TypeAlias = bytes | Pixels  # an image file or a record that holds one, o
 # Raise it when a service of the release before would misread a Detection: other networks, tensors or views.
 DETECTION_FORMAT = 1
 
+_BORDER_ERROR = 0.008  # of a picture's width: its corners are found to 0.27 mm in 35
+_PRINT_INCHES = (1.2, 2.1)  # the widths of passport prints, from 33 to 51 mm
+_PRINT_BORDER_INCHES = 0.25  # a print's own border is at most 6 mm
+
 
 class Engine(StrEnum):
     LANDMARKS = "landmarks"
@@ -80,6 +84,23 @@ class Source:
     def picture(self) -> Frame:
         """The part that is the photograph: the print on a scanned page, or else the whole."""
         return self.scanned_print or Frame(self.width, self.height)
+
+    @property
+    def has_border(self) -> bool:
+        """Whether what lies around the picture is a border that a program drew, and not a scanner's page.
+
+        Nobody lays a print on the glass exactly square and in the middle, and a page is wider than a border.
+        """
+        if self.scanned_print is None:
+            return False
+        picture = Box.around(self.scanned_print.outline)
+        slack = _BORDER_ERROR * picture.width
+        is_square = max(picture.width, picture.height) - max(self.picture.width, self.picture.height) < slack
+        is_centred = abs(picture.centre.x - self.box.centre.x) < slack
+        margin = (self.width - picture.width) / 2
+        is_print_sized = self.dpi and _PRINT_INCHES[0] < picture.width / self.dpi < _PRINT_INCHES[1]
+        widest = _PRINT_BORDER_INCHES * self.dpi if is_print_sized else picture.width / 2
+        return is_square and is_centred and slack < margin < widest
 
 
 @dataclass(frozen=True, eq=False)

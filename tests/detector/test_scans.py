@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
 import passframe
 from passframe.common.photo import decode
@@ -90,6 +90,35 @@ def test_a_scan_has_its_prints_verdict_and_crop_on_a_whole_a4_page():
     assert (own.verdict, report.verdict, crop.verdict) == ("pass",) * 3
     assert report.face.pose.roll == pytest.approx(own.face.pose.roll, abs=0.5)
     assert decode(crop.content)[1].pixels[[0, 0], [0, -1]].max() < 245  # no paper in its corners
+
+
+@pytest.mark.parametrize(
+    ("border", "colour", "dpi"), [(60, "white", 600), (200, "red", 72), ((40, 40, 40, 200), "white", 300)]
+)
+def test_a_border_that_an_app_added_fails_until_it_is_cropped_off(border, colour, dpi):
+    photo = encoded(ImageOps.expand(Image.fromarray(a_print()), border, colour), dpi=(dpi, dpi))
+
+    whole, cropped = (passframe.check(photo, "schengen", crop=crop) for crop in (False, True))
+
+    assert whole.verdict == "fail"
+    assert whole.finding("image_format").advice_code == "border"
+    assert cropped.finding("image_format").outcome == "pass"
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"page_mm": (45, 55), "place": (0.5, 0.5), "skew": 1},
+        {"page_mm": (45, 55), "place": (0.3, 0.5)},
+        {"page_mm": (55, 70), "place": (0.5, 0.5)},
+    ],
+    ids=str,
+)
+def test_a_small_page_is_no_border(detector, setting):
+    source = detector.detect(Scanner(**setting).scan(a_print())[0]).source
+
+    assert source.scanned_print
+    assert not source.has_border
 
 
 def test_of_several_prints_on_a_page_one_is_judged_alone():

@@ -19,6 +19,7 @@ _MARGIN = Advice(
     "Too little margin",
     "The photo lacks the margin around your head for this crop. Retake it from further back.",
 )
+_BORDER = Advice("border", "Border", "The photo has a border around it. Send it without one.", Remedy.CROP)
 _WIDTH = Advice("wrong_width", "Wrong size", "The photo's width must be {limit} pixels.", Remedy.CROP)
 _HEIGHT = Advice("wrong_height", "Wrong size", "The photo's height must be {limit} pixels.", Remedy.CROP)
 _BYTES = Advice("wrong_file_size", "Wrong file size", "The file's size must be {limit} bytes.", Remedy.CROP)
@@ -56,11 +57,11 @@ def image_format(sitter: Sitter, profile: Profile) -> Readings:
     readings = {"aspect": _aspect(sitter, profile)}
     if frame.is_crop and not profile.crop.pad:
         readings["padding"] = Reading(frame.missing)
-    if source.record or source.scanned_print:  # the rules for a file are for one that is uploaded
-        return readings
-    if not frame.is_crop or (rules.uncropped and source.format != "RAW"):
-        return readings | _file_readings(source, rules)
-    return readings  # the crop's file is written to those rules
+    if source.record or (source.scanned_print and not source.has_border):
+        return readings  # the rules for a file are for one that is uploaded
+    if frame.is_crop and (not rules.uncropped or source.format == "RAW"):
+        return readings  # the crop's file is written to those rules
+    return readings | _file_readings(source, rules)
 
 
 def _aspect(sitter: Sitter, profile: Profile) -> Reading:
@@ -86,6 +87,11 @@ def _file_readings(source: Source, rules: FileRules) -> dict[str, Reading]:
         return Reading(advice=_NO_FILE) if source.format == "RAW" else read(value, advice)
 
     readings = {"width": read(source.width, _WIDTH), "height": read(source.height, _HEIGHT)}
+    if source.has_border:
+        picture = source.picture
+        readings["padding"] = read(
+            1 - picture.width * picture.height / (source.width * source.height), _BORDER
+        )
     if source.format != "RAW" or rules.bytes != Limit():
         readings["bytes"] = read_file(source.byte_count, _BYTES)
     if rules.compression_ratio != Limit():
