@@ -34,6 +34,16 @@ def test_every_file_that_may_be_a_photo_has_a_row_and_counts_in_the_exit_status(
     assert "skipped 5 of 11 files, as not photos (.csv, .db, .html, .txt, .xlsx)" in result.stderr
 
 
+def test_neither_a_misleading_name_nor_a_failed_upload_hides_a_file(tmp_path):
+    files = {"A123": b"", "photo.html": encoded(hopper()), "results.json": b""}
+    folder = tmp_path / "in"
+    folder.mkdir()
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+
+    assert photo_paths([str(folder)]) == [str(folder / "A123"), str(folder / "photo.html")]
+
+
 def test_a_linked_folder_is_followed_once(tmp_path):
     for name in ("in", "elsewhere"):
         (tmp_path / name).mkdir()

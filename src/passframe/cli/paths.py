@@ -64,12 +64,16 @@ def _may_be_photo(file: str) -> bool:
     path = Path(file)
     if _PHOTO_ENDING.search(file):
         return True
-    if path.is_fifo() or _COMPANION.fullmatch(path.name):
+    if path.is_fifo():
         return False
     try:
         start = _start(path)
     except OSError:
-        return True  # the batch reports why it cannot be read
+        return not _COMPANION.fullmatch(path.name)  # the batch reports why it cannot be read
+    if _COMPANION.fullmatch(path.name):
+        return holds_image(path)  # a download script may give a photo its page's name
+    if not (start or path.suffix):
+        return True  # a failed upload, where a portal names files by their ids
     is_text = start.startswith(_UTF16_MARKS) or not _NOT_TEXT.search(start)
     return not is_text or unread_kind(start) is not None or holds_photo(path)
 
