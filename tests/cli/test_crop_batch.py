@@ -37,6 +37,16 @@ def test_a_folder_is_mirrored_and_one_bad_file_stops_nothing(photos):
     assert (result.exit_code, Path("out/more/one.jpg").stat().st_mode & 0o777) == (2, 0o600)
 
 
+def test_a_crop_that_cannot_be_written_stops_no_other(photos):
+    too_long = "in/" + "a" * 255  # once it has its ending
+    Path(too_long).write_bytes(portrait_file())
+
+    result = run("crop", "in", "-o", "out", "--json")
+
+    assert rows(result)[:2] == [(too_long, "error"), ("in/one.jpg", "out/one.jpg")]
+    assert result.exit_code == 2
+
+
 def test_running_again_into_a_subfolder_crops_no_crops(photos):
     first, second = (run("crop", "in", "-o", "in/crops", "--json") for _ in range(2))
 

@@ -55,11 +55,10 @@ def crop(
     """
     from passframe import api
     from passframe.cli.batch import run_batch
-    from passframe.cli.crop_files import is_batch, require_free
+    from passframe.cli.crop_files import is_batch, save_in_batch
     from passframe.common.crop import FORMATS_BY_SUFFIX
     from passframe.common.errors import PassframeError
     from passframe.common.language import known_language
-    from passframe.common.output_files import make_folder
     from passframe.common.profiles import load_profile
 
     batch = is_batch(paths, output)
@@ -85,12 +84,11 @@ def crop(
             if isinstance(result, PassframeError):
                 raise result
             refused = strict and result.verdict != "pass"
-            if batch and not refused:
-                make_folder(path.parent)
-                if not overwrite:
-                    require_free(path, result.content)
             if not refused:
-                result.save(path)
+                if batch:
+                    save_in_batch(path, result.content, overwrite)
+                else:
+                    result.save(path)
         except PassframeError as error:
             if not batch:
                 raise

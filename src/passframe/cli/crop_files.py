@@ -6,7 +6,8 @@ from pathlib import Path
 
 import click
 
-from passframe.common.errors import ConflictError
+from passframe.common.errors import BadInputError, ConflictError
+from passframe.common.output_files import make_folder, write_whole
 
 
 def is_batch(paths: Sequence[str], output: str) -> bool:
@@ -43,7 +44,19 @@ def crop_paths(files: Sequence[str], folder: Path, suffix: str) -> list[Path]:
     return paths
 
 
-def require_free(path: Path, content: bytes) -> None:
+def save_in_batch(path: Path, content: bytes, overwrite: bool) -> None:
+    """A name or a subfolder that cannot be written is this photo's error, and stops no other."""
+    try:
+        make_folder(path.parent)
+        if not overwrite:
+            _require_free(path, content)
+        write_whole(path, content)
+    except OSError as error:
+        cause = f"{path} cannot be written: {error.strerror}."
+        raise BadInputError("UNWRITABLE_FILE", cause, "Check its name, its folder and the disk.") from error
+
+
+def _require_free(path: Path, content: bytes) -> None:
     """Nobody named this file, and it may be another person's photo. The same crop may be made again."""
     if path.is_file() and path.read_bytes() != content:
         raise ConflictError(
