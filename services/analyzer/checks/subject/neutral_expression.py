@@ -52,7 +52,7 @@ RAISED_BROWS = Ensemble("raised_brows", _BROW_MEMBERS, _INDEX)
     Part.MOUTH,
     {"smile": _SMILING, "frown": _FROWNING, "raised_brows": _BROWS_RAISED},
     needs=(EYES, MOUTH),
-    causes=("face_covered", "dark_lenses", "hair_over_eyes", "head_covering"),
+    causes=("face_covered", "dark_lenses", "hair_over_eyes", "head_covering", "stretched"),
 )
 def neutral_expression(sitter: Sitter, profile: Profile) -> Readings:
     landmarks = sitter.face.landmarks is not None
