@@ -13,8 +13,11 @@ from training.coverings.photos import Seen, truth_table
 from training.fusion import fuse_classifiers, fused
 
 # Shares of the clear photos that may go to review, and fail. Most are press photos and snapshots,
-# which are harder than studio ones. Faces get less, since FairFace's many beards set that limit.
-_REVIEWED: dict[CheckName, float] = dict.fromkeys(NAMES, 0.015) | {"face_covered": 0.01}
+# which are harder than studio ones. Faces and heads get less, or beards and shaven heads are held.
+_REVIEWED: dict[CheckName, float] = dict.fromkeys(NAMES, 0.015) | {
+    "face_covered": 0.01,
+    "head_covering": 0.01,
+}
 _FAILED = 0.002
 # Where the classes lie far apart, the band still spans this part of the gap, for faults of unseen kinds.
 _LOWEST_REVIEW, _LOWEST_FAIL = 0.3, 0.65

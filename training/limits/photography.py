@@ -60,7 +60,7 @@ _FITS = {
     "face_shadow.brow": [Fit("min", ("under a brim",), snapshots=True)],
     "red_eye.redness": [Fit("max", ("red discs", "one dim eye"))],
     "background_uniform.grain": [Fit("max", ("tiles", "weave"))],
-    "background_uniform.edges": [Fit("max", ("clutter",), held=0.035)],  # loose hair may go to review
+    "background_uniform.edges": [Fit("max", ("clutter",))],
     "background_uniform.objects": [Fit("max", ("gradient",))],
     "background_uniform.spread": [Fit("max", ("two tones", "gradient"), held=0.002)],
     "sharpness.detail": [Fit("min", ("Gaussian blur", "blur under noise", "motion", "smooth enlarging"))],
@@ -69,8 +69,8 @@ _FITS = {
     # Synthesised faults of these kinds say little about real ones, so only the good photos count.
     "face_shadow.jaw": [Fit("min", (), snapshots=True, held=0.0005)],
     "face_shadow.sides": [Fit("min", (), held=0.0001)],
-    "skin_flash.whiteness": [Fit("max", (), snapshots=True, held=0.01)],
-    "background_uniform.gradient": [Fit("max", (), held=0.003)],
+    "skin_flash.whiteness": [Fit("max", (), snapshots=True, held=0.006)],
+    "background_uniform.gradient": [Fit("max", (), held=0.0005)],
     "background_shadow.depth": [Fit("max", (), held=0.008)],
 }
 

@@ -104,10 +104,10 @@ def _strands(wall: Wall) -> Mask:
 
 
 def _rooted(wall: Wall, strands: Mask) -> Mask:
-    """Those that start at the person and end in the open. The joints of tiles run on."""
+    """Those that start at the person and stay near, if only to leave a tight crop. Joints of tiles run on."""
     _, labels = cv2.connectedComponents(strands.view(np.uint8))
     roots = labels[strands & (wall.gap < _STRAY_HAIR)]
-    running_on = labels[_widened(~wall.framed | (wall.gap >= _STRAND_REACH))]
+    running_on = labels[_widened(wall.gap >= _STRAND_REACH)]
     return np.isin(labels, np.setdiff1d(roots, running_on))
 
 
