@@ -80,6 +80,12 @@ def test_a_specimen_chip_portrait_passes_everything(detector):
     assert {finding_in(check, detection).outcome for check in PHOTOGRAPHY} == {Outcome.PASS}
 
 
+def test_germanys_tightly_cropped_and_vivid_specimen_fails_nothing(detector):
+    detection = detector.detect(shared("samples/jp2/bsi2008_mustermann_face.jp2").read_bytes())
+
+    assert Outcome.FAIL not in {finding_in(check, detection).outcome for check in PHOTOGRAPHY}
+
+
 @pytest.mark.parametrize("level", [0, 255])
 @pytest.mark.parametrize("side", [24, 400])
 def test_a_blank_picture_with_marked_eyes_gets_answers_and_is_not_sharp(level, side, detector):

@@ -55,7 +55,7 @@ _FITS = {
     "contrast.span": [Fit("max", ("harsh",), snapshots=True)],
     "natural_colour.saturation": [Fit("min", ("greyscale",), snapshots=True)],
     "natural_colour.hue": [Fit("min", (), snapshots=True), Fit("max", ("sepia",), snapshots=True)],
-    "natural_colour.skin_distance": [Fit("max", ("tinted lamp", "turned hue"), snapshots=True)],
+    "natural_colour.skin_distance": [Fit("max", ("oversaturated", "turned hue"), snapshots=True)],
     "natural_colour.tint": [Fit("max", ("tinted lamp", "sepia"))],
     "face_shadow.brow": [Fit("min", ("under a brim",), snapshots=True)],
     "red_eye.redness": [Fit("max", ("red discs", "one dim eye"))],

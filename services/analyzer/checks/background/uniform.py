@@ -36,6 +36,9 @@ _OTHER_COLOUR = (60, 10, 10)  # levels of luma and chroma
 # Judgement, tried on loose hair and tiles painted round the training and calibration people.
 _STRAND_WIDTH, _STRAND_REACH = 0.25, 0.7  # eye distances
 _STRAND_DEPTH = 8  # levels
+# Square eye distances. Less than this is mostly hair's fringe or a print's rim: Germany's specimen
+# shows 0.26, and nearly all of London's crops over 1.
+_ENOUGH_TO_FAIL = 0.5
 
 
 @check(
@@ -65,7 +68,8 @@ def background_uniform(sitter: Sitter, profile: Profile) -> Readings:
     if wall.outlined:
         strands = _strands(wall)
         readings = _readings(wall, _without(judged, _rooted(wall, strands)))
-        if not _within(_readings(wall, _without(judged, strands)), bands=0):
+        spoilt_without_hair = not _within(_readings(wall, _without(judged, strands)), bands=0)
+        if spoilt_without_hair and wall.area(wall.mask) >= _ENOUGH_TO_FAIL:
             return readings
     # What spoils the wall may be hair, so a person must decide.
     return {name: Reading(value, worst=Outcome.REVIEW) for name, value in readings.items()}
