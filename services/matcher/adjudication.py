@@ -81,7 +81,7 @@ def case_with_faces(searcher: Searcher, case_id: str) -> Case:
     """The two photos that lie nearest each other."""
     store = searcher.store
     file = read_case(store, case_id)
-    firsts, seconds = _first_faces(searcher, file), store.records([file.case.second_id], portraits=True)
+    firsts, seconds = _first_faces(searcher, file), _enrolled_faces(store, file, file.case.second_id)
     if firsts and seconds:
         apart = cross_distances(
             *(np.array([record.template for record in side]) for side in (firsts, seconds))
@@ -164,7 +164,7 @@ def _finish_application(searcher: Searcher, decided: CaseFile, sample: Sample) -
     else:
         return Change(), decided.changed(photo_status=None)
     person, status = case.merged_into or case.first_id, None
-    planned = EnrolmentPlan(searcher, [person], Run({person} if options.one_of_several and is_own else set()))
+    planned = EnrolmentPlan(searcher, [person], Run())
     with suppress(ConflictError):  # the id has been taken meanwhile, and the decision stands all the same
         status = planned.admit(Prepared(person, held.digest, sample, options), [decided]).status
     return planned.change, decided.changed(photo_status=status)
@@ -177,10 +177,15 @@ def _held_sample(searcher: Searcher, file: CaseFile) -> Sample:
     return Sample(file.portrait, file.held.partition, template, fingerprint, file.held.warnings, None)
 
 
+def _enrolled_faces(store: Store, file: CaseFile, person: str) -> list[Record]:
+    """None for an id that was merged away, since it may have been given to someone else."""
+    return store.records([person], portraits=True) if file.case.merged_into in ("", person) else []
+
+
 def _first_faces(searcher: Searcher, file: CaseFile) -> list[Record]:
     case, held = file.case, file.held
     if held is None:
-        return searcher.store.records([case.first_id], portraits=True)
+        return _enrolled_faces(searcher.store, file, case.first_id)
     if file.portrait:
         template = _held_sample(searcher, file).template
         return [Record(case.first_id, held.digest, 0, held.partition, template, file.portrait)]

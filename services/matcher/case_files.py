@@ -8,7 +8,7 @@ import msgspec
 
 from passframe.common.caller import current_caller
 from passframe.common.errors import NotFoundError
-from passframe.services.matcher.requests import EnrolOptions
+from passframe.services.matcher.requests import EnrolOptions, IfEnrolled
 from passframe.services.matcher.results import Case, CaseKind, CaseState, Comparison, Status
 from passframe.services.matcher.stores import store as stores
 from passframe.services.matcher.stores.pseudonyms import CASE_ID, Pseudonyms
@@ -35,6 +35,15 @@ class CaseFile(msgspec.Struct, frozen=True):
     def people(self) -> frozenset[str]:
         return frozenset((self.case.first_id, self.case.second_id))
 
+    @property
+    def is_waiting(self) -> bool:
+        """Whether it holds a photo that is yet to be decided on."""
+        return self.held is not None and self.case.state is CaseState.OPEN
+
+    def is_on(self, person: str, digest: bytes) -> bool:
+        """Whether it is the application of this photo for this id."""
+        return self.held is not None and (self.case.first_id, self.held.digest) == (person, digest)
+
     def about(self, pseudonyms: Pseudonyms, first_id: str, second_id: str) -> "CaseFile":
         """The same case about these ids, under the name by which it will be looked for."""
         if self.held:
@@ -48,6 +57,13 @@ class CaseFile(msgspec.Struct, frozen=True):
         """A held photo leaves the case."""
         decided = self.changed(state=state, note=note, decided_at=_now(), decided_by=str(current_caller()))
         return msgspec.structs.replace(decided, portrait=b"")
+
+    def adding(self) -> "CaseFile":
+        """The same application, but its photo would join the id's own, whatever was asked."""
+        assert self.held
+        options = replace(self.held.options, if_enrolled=IfEnrolled.ADD)
+        held = msgspec.structs.replace(self.held, options=options)
+        return msgspec.structs.replace(self.changed(replaces=False), held=held)
 
     def changed(self, **fields: object) -> "CaseFile":
         return msgspec.structs.replace(self, case=replace(self.case, **fields))  # type: ignore[arg-type]
@@ -79,6 +95,7 @@ def open_case(
         opened_at=_now(),
         opened_by=str(current_caller()),
         photo_status=Status.HELD if held else None,
+        replaces=held is not None and held.options.if_enrolled is IfEnrolled.REPLACE,
     )
     return CaseFile(case, held, portrait).about(pseudonyms, *ids)
 
@@ -101,6 +118,10 @@ def read_case(store: Store, case_id: str) -> CaseFile:
         remedy = "List the cases again. Deleting or merging a person also removes or renames their cases."
         raise NotFoundError("CASE_NOT_FOUND", f"There is no case {case_id[:40]!r}.", remedy)
     return found[0]
+
+
+def waiting_applications(store: Store, people: Sequence[str]) -> list[CaseFile]:
+    return [each for each in read_cases(store, store.case_ids(is_open=True, people=people)) if each.held]
 
 
 def decided_cases(store: Store, people: Sequence[str]) -> list[CaseFile]:

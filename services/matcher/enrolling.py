@@ -9,7 +9,13 @@ from passframe.common.caller import Role, current_caller
 from passframe.common.errors import ConflictError, PassframeError
 from passframe.common.stages import stage
 from passframe.services.matcher import audit
-from passframe.services.matcher.case_files import CaseFile, HeldPhoto, open_case, read_cases
+from passframe.services.matcher.case_files import (
+    CaseFile,
+    HeldPhoto,
+    open_case,
+    read_cases,
+    waiting_applications,
+)
 from passframe.services.matcher.holds import Objections, objections_to
 from passframe.services.matcher.requests import EnrolOptions, IfEnrolled, attempt
 from passframe.services.matcher.results import Enrolment, Hold, Status
@@ -80,6 +86,7 @@ class EnrolmentPlan:
         self._own: dict[str, list[Record]] = defaultdict(list)  # as they will be after the change
         for record in self._store.records(people):
             self._own[record.id].append(record)
+        self._waiting = waiting_applications(self._store, people) if people else []
 
     def admit(self, application: Prepared, decided: Sequence[CaseFile] = ()) -> Enrolment:
         """`decided` are decisions on it that this same change records."""
@@ -130,7 +137,9 @@ class EnrolmentPlan:
             return replace(held, case_id=case_id)
         if objections.hold:
             self._record("overrule", application, objections)
-        return replace(held, status=self._store_photo(application, sample, objections))
+        status = self._store_photo(application, sample, objections)
+        self._withdraw_referrals(application, decided)
+        return replace(held, status=status)
 
     def _was_removed(self, application: Prepared) -> bool:
         person = application.id
@@ -159,14 +168,33 @@ class EnrolmentPlan:
         return status
 
     def _refer(self, application: Prepared, sample: Sample, objections: Objections) -> str:
-        """The case's id. A photo that is referred again keeps its case, and any decision on it."""
+        """The case's id. A photo that is referred again keeps its case, with what was last asked."""
         if (other := objections.own or objections.suspect) is None:
             return ""
         held = HeldPhoto(application.digest, sample.partition, sample.warnings, application.options)
         opened = open_case(self._store.pseudonyms, (application.id, other.id), other, held, sample.portrait)
-        if not read_cases(self._store, [opened.case.case_id]):
+        if application.options.one_of_several:  # the id's other photos of that list must not be lost to it
+            opened = opened.adding()
+        earlier = next(iter(read_cases(self._store, [opened.case.case_id])), None)
+        if earlier and not earlier.is_waiting:
+            self._record("hold", application, objections, case_id=earlier.case.case_id)
+            cause = "An officer has already decided against storing this photo under this id."
+            raise ConflictError("CASE_DECIDED", cause, "Check the id. Only an overrule stores it now.")
+        if not earlier or earlier.held != opened.held:
             self.change.cases.append(opened.stored())
         return opened.case.case_id
+
+    def _withdraw_referrals(self, application: Prepared, decided: Sequence[CaseFile]) -> None:
+        """A stored photo waits no longer. Whom it resembled is now a question about two enrolled ids."""
+        settled = {each.case.case_id for each in decided}
+        for file in self._waiting:
+            case = file.case
+            if not file.is_on(application.id, application.digest) or case.case_id in settled:
+                continue
+            self.change.remove_cases.append(case.case_id)
+            pair = open_case(self._store.pseudonyms, (case.first_id, case.second_id), case)
+            if len(pair.people) > 1 and not read_cases(self._store, [pair.case.case_id]):
+                self.change.cases.append(pair.stored())
 
     def _record(
         self,

@@ -37,11 +37,7 @@ def objections_to(
         return Objections(search=search)
 
     decided = [*decided_cases(searcher.store, [person]), *decided]
-    on_photo = {
-        each.case.second_id: each.case.state
-        for each in decided
-        if each.held and (each.case.first_id, each.held.digest) == (person, digest)
-    }
+    on_photo = {each.case.second_id: each.case.state for each in decided if each.is_on(person, digest)}
     if on_photo.get(person) is CaseState.SAME_PERSON:
         unlike = None
     cleared = {other for other, state in on_photo.items() if state is CaseState.DIFFERENT_PEOPLE}

@@ -45,7 +45,7 @@ def merged(store: Store, person: str, into: str) -> Change:
         events=[audit.event("merge", [person, into], digests)],
     )
     for old in read_cases(store, store.case_ids(people=[person]), portraits=True):
-        if old.people != {person, into}:
+        if old.people != {person, into} or old.is_waiting:
             change.remove_cases.append(old.case.case_id)
             change.cases += [new.stored() for new in _moved(store, old, person, into)]
     return change
@@ -67,6 +67,8 @@ def _moved(store: Store, old: CaseFile, person: str, into: str) -> list[CaseFile
         for each in (old.case.first_id, old.case.second_id, old.case.merged_into)
     )
     new = old.about(store.pseudonyms, first_id, second_id).changed(merged_into=merged_into)
+    if new.is_waiting and first_id == into:  # nobody asked to replace the other id's photos
+        new = new.adding()
     for there in read_cases(store, [new.case.case_id]):
         if there.case.state is not CaseState.OPEN or new.case.state is CaseState.OPEN:
             return []

@@ -203,6 +203,7 @@ class Case(Comparison):
     note: str = ""
     merged_into: str = ""  # the id that now holds both faces
     photo_status: Status | None = None  # what became of an application's photo; None if it was erased
+    replaces: bool = False  # storing the held photo erases the first id's own
     first_jpeg: bytes = field(default=b"", repr=False)  # only when one case is asked for
     second_jpeg: bytes = field(default=b"", repr=False)
 

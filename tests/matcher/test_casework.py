@@ -227,6 +227,70 @@ def test_a_referred_replacement_happens_only_for_the_same_person(gallery, state,
     assert digests(gallery, "hopper") == sha256(kept)
 
 
+def test_a_photo_that_is_referred_again_is_stored_as_was_last_asked(gallery):
+    case_id = gallery.enroll(collins(70), "hopper", if_enrolled="replace", refer=True).case_id
+    assert gallery.case(case_id).replaces
+
+    assert gallery.enroll(collins(70), "hopper", if_enrolled="add", refer=True).case_id == case_id
+    assert not gallery.case(case_id).replaces
+    assert gallery.decide(case_id, "same_person").photo_status == "added"
+
+
+def test_a_rejected_photo_is_not_said_to_wait_for_an_officer(gallery):
+    gallery.decide(refer(gallery, grace(50), "x"), "same_person")
+
+    assert reason(refer, gallery, grace(50), "x") == "CASE_DECIDED"
+    assert actions(gallery, "x") == ["refer", "decide", "hold"]
+
+
+def test_a_referred_photo_that_is_stored_anyway_becomes_a_case_of_two_ids(on_each_store):
+    gallery = on_each_store
+    refer(gallery, grace(50), "x")
+    gallery.enroll(grace(50), "x")
+
+    [case] = gallery.cases()
+    assert (case.kind, case.state, case.first_id, case.second_id) == ("duplicate", "open", "hopper", "x")
+
+
+def test_a_removed_photo_is_not_left_in_the_case_that_it_was_once_held_in(gallery):
+    gallery.enroll(collins(70), "hopper", if_enrolled="add", refer=True)
+    stored = gallery.enroll(collins(70), "hopper", if_enrolled="add", overrule=True)
+    gallery.delete_photo("hopper", stored.photo_id)
+
+    assert not list(gallery.cases())
+
+
+def test_each_referred_photo_of_an_applicant_is_kept_once_it_is_cleared(gallery):
+    held = gallery.enroll_many([(grace(50), "x"), (grace(60), "x")], unless_duplicate=True, refer=True)
+
+    decided = [gallery.decide(each.case_id, "different_people") for each in held]
+    assert [case.photo_status for case in decided] == ["enrolled", "added"]
+
+
+@pytest.mark.parametrize(("leaving", "staying"), [("x", "hopper"), ("hopper", "x")])
+def test_a_waiting_application_follows_a_merge_and_erases_nothing(gallery, leaving, staying):
+    gallery.enroll(grace(50), "x")
+    refer(gallery, grace(60), "x", if_enrolled="replace")
+    gallery.merge(leaving, staying)
+
+    [case] = gallery.cases("open")
+    assert (case.first_id, case.second_id, case.replaces) == (staying, staying, False)
+    gallery.decide(case.case_id, "same_person")
+    assert leaving not in gallery
+    assert len(gallery.get(staying).photos) == 3
+
+
+@pytest.mark.parametrize(("reused", "shown"), [("a", (False, True)), ("x", (True, False))])
+def test_a_merged_case_does_not_show_whoever_is_given_the_freed_id(gallery, reused, shown):
+    gallery.enroll(grace(50), reused)
+    [pair] = gallery.duplicates()
+    gallery.decide(pair.case_id, "same_person", merge_into="hopper")
+    gallery.enroll(collins(70), reused)
+
+    case = gallery.case(pair.case_id)
+    assert (bool(case.first_jpeg), bool(case.second_jpeg)) == shown
+
+
 def test_a_poor_photo_is_stored_once_an_officer_has_seen_it(gallery):
     gallery.delete("hopper")
     small = encoded(np.ascontiguousarray(hopper()[::4, ::4]))

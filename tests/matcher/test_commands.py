@@ -91,6 +91,14 @@ def test_a_held_photo_is_referred_decided_and_found_in_the_history(run):
     assert len(Path("twin.csv").read_text().splitlines()) > len(exported)
 
 
+def test_a_referred_replacement_says_that_it_erases_and_then_does(run):
+    run("enroll in")
+    [held] = run("enroll in/collins.jpg --id hopper --replace --refer --json", status=1)
+
+    assert "erases those of hopper" in run("gallery cases")
+    assert run(f"gallery decide {held['case_id']} same --json")[0]["photo_status"] == "replaced"
+
+
 def test_replacing_with_two_files_of_one_stem_keeps_the_first(run):
     results = run("enroll in/hopper.jpg out/hopper.jpg --replace --json", status=2)
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.matcher.faces import collins
 from tests.support import astronaut, encoded, hopper
 from tests.web.support import MARKUP, enrol, fits_its_window, press, says, upload
 
@@ -80,3 +81,17 @@ def test_a_referred_application_is_enrolled_once_an_officer_clears_it(page, gall
     press(page, "Record the decision")
     says(page.locator("#case-outcome"), "are different people")
     assert "twin" in gallery
+
+
+def test_an_officer_is_told_what_a_decision_erases(page, gallery):
+    gallery.enroll(hopper(), "grace")
+    gallery.enroll(collins(), "grace", if_enrolled="replace", refer=True)
+
+    page.get_by_role("link", name="Cases").click()
+    assert shown_ids(page) == ["grace", "grace"]
+    press(page, "Same person")
+    says(page.locator("#question"), "their other photos will be erased")
+    press(page, "Cancel")
+    press(page, "Different people")
+    press(page, "Record the decision")
+    says(page.locator("#case-outcome"), "was not stored")

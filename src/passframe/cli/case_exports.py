@@ -18,6 +18,7 @@ _COLUMNS = (
     *("case_id", "kind", "state", "first_id", "second_id"),
     *("decision", "distance", "false_match_rate", "extrapolated"),
     *("opened_at", "opened_by", "decided_at", "decided_by", "note", "merged_into", "photo_status"),
+    "replaces",
 )
 _HEAD = """<!doctype html>
 <html lang="en">
@@ -47,7 +48,7 @@ def fields_of(case: Case) -> dict[str, object]:
 def outcome_of(case: Case) -> str:
     """In a few words."""
     if case.state is CaseState.OPEN:
-        return "Open."
+        return f"Open. Storing the photo erases those of {case.first_id}." if case.replaces else "Open."
     words = [f"{case.state.replace('_', ' ').capitalize()}."]
     if case.merged_into:
         words.append(f"Merged into {case.merged_into}.")

@@ -78,11 +78,12 @@ def enroll(
     else:
         rows = _rows_of(paths, person, patient_id, jobs)
     named_alone = len(rows) == 1 and rows[0].path in paths
+    ids_recur = len({row.id for row in rows}) < len(rows)
     enrolled = place(encoder=encoder).enroll_each(
         [(row.path, row.id) for row in rows if not row.problem],
         if_enrolled="add" if add else "replace" if replace else "refuse",
         skip_deleted=not (include_deleted or named_alone or person is not None),
-        one_person_per_id=bool(sources_of_ids),  # files that merely share a stem may be different people
+        one_person_per_id=bool(sources_of_ids) and ids_recur,  # a shared stem alone may be chance
         jobs=jobs or 0,
         **holds,
         **rates,

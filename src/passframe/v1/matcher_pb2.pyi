@@ -1453,6 +1453,7 @@ class Case(_message.Message):
     FIRST_JPEG_FIELD_NUMBER: _builtins.int
     SECOND_JPEG_FIELD_NUMBER: _builtins.int
     PHOTO_STATUS_FIELD_NUMBER: _builtins.int
+    REPLACES_FIELD_NUMBER: _builtins.int
     case_id: _builtins.str
     """Names the case. It tells nothing of the people."""
     kind: Global___CaseKind.ValueType
@@ -1479,6 +1480,8 @@ class Case(_message.Message):
     """Of an application: HELD while it waits, or if it now waits in a case with another id; otherwise how the
     photo was stored. Unspecified if it was erased instead.
     """
+    replaces: _builtins.bool
+    """Of an application: storing its photo erases the photos that `first_id` holds. Tell the officer so."""
     @_builtins.property
     def comparison(self) -> Global___Comparison:
         """As it was when the case was opened."""
@@ -1509,10 +1512,11 @@ class Case(_message.Message):
         first_jpeg: _builtins.bytes = ...,
         second_jpeg: _builtins.bytes = ...,
         photo_status: Global___EnrollStatus.ValueType = ...,
+        replaces: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["comparison", b"comparison", "decided_at", b"decided_at", "opened_at", b"opened_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["case_id", b"case_id", "comparison", b"comparison", "decided_at", b"decided_at", "decided_by", b"decided_by", "first_id", b"first_id", "first_jpeg", b"first_jpeg", "kind", b"kind", "merged_into", b"merged_into", "note", b"note", "opened_at", b"opened_at", "opened_by", b"opened_by", "photo_status", b"photo_status", "second_id", b"second_id", "second_jpeg", b"second_jpeg", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["case_id", b"case_id", "comparison", b"comparison", "decided_at", b"decided_at", "decided_by", b"decided_by", "first_id", b"first_id", "first_jpeg", b"first_jpeg", "kind", b"kind", "merged_into", b"merged_into", "note", b"note", "opened_at", b"opened_at", "opened_by", b"opened_by", "photo_status", b"photo_status", "replaces", b"replaces", "second_id", b"second_id", "second_jpeg", b"second_jpeg", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

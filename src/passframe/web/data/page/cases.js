@@ -143,8 +143,11 @@ async function confirmed(record, state) {
   const stores = kind === "application" && same === (first_id === second_id);
   const keepers = kind === "application" ? [second_id] : [first_id, second_id];
   const merges = same && !stores && may("delete") ? keepers : [];
+  const storing = record.replaces
+    ? t("The held photo will be stored under {first}, and their other photos will be erased.", values)
+    : t("The held photo will be stored under {first}.", values);
   const text = stores
-    ? t("The held photo will be stored under {first}.", values)
+    ? storing
     : kind === "application"
       ? t("The held photo will be erased, unless it is merged.")
       : t("A merge keeps all the photos under one id, and removes the other id. It cannot be undone.");
@@ -159,10 +162,12 @@ async function confirmed(record, state) {
   return Boolean(choice) && { merge_into: merges[choice] };
 }
 
-function outcomeOf({ state, first_id, second_id, merged_into, photo_status }) {
+function outcomeOf({ kind, state, first_id, second_id, merged_into, photo_status }) {
   const values = { first: quoted(first_id), second: quoted(second_id), id: quoted(merged_into) };
   if (photo_status === "held")
     return t("Recorded. The photo of {first} is now held in another case.", values);
+  if (kind === "application" && !photo_status)
+    return t("Recorded. The photo of {first} was not stored.", values);
   if (merged_into) return t("The photos are now under {id}.", values);
   return state === "same_person"
     ? t("Recorded that {first} and {second} are the same person.", values)
