@@ -135,6 +135,16 @@ def test_a_renewal_is_verified_by_id_and_a_search_keeps_to_a_list(run):
         assert [each["id"] for each in run(f"identify out {among} --json")[0]["candidates"]] == ["collins"]
 
 
+def test_two_photos_are_verified_with_the_encoder_of_a_gallery_that_is_named(run):
+    run("enroll in --encoder eigenface-classic")
+    [found] = run("identify out --json")
+
+    [verified] = run("verify out/hopper.jpg in/hopper.jpg --gallery gallery --json")
+    assert verified["distance"] == found["candidates"][0]["distance"]
+    assert run("verify out/hopper.jpg in/hopper.jpg --json")[0]["encoder"] != verified["encoder"]
+    assert "GALLERY_NOT_FOUND" in run("verify out/hopper.jpg in/hopper.jpg --gallery typo", status=2)
+
+
 def test_a_check_names_a_damaged_face_and_saves_the_rest(run):
     run("enroll in")
     face = passframe.Gallery("gallery").get("hopper").photos[0].jpeg[-100:]

@@ -60,13 +60,16 @@ def place_options(command: Command) -> Command:
     return options.together(folder, options.model_dir, options.service("matcher"))(command)
 
 
+def is_typed(option: str) -> bool:
+    """Whether it is on the command line, and not only in the environment."""
+    return click.get_current_context().get_parameter_source(option) is ParameterSource.COMMANDLINE
+
+
 def place_of(gallery: str | None, matcher: Any, model_dir: Any) -> Place:
     from passframe.gallery import Gallery
 
-    source = click.get_current_context().get_parameter_source
-    typed = {name for name in ("gallery", "matcher") if source(name) is ParameterSource.COMMANDLINE}
-    if len(typed) == 1:  # what was typed beats the other's variable
-        gallery, matcher = (gallery, None) if "gallery" in typed else (None, matcher)
+    if is_typed("gallery") != is_typed("matcher"):  # what was typed beats the other's variable
+        gallery, matcher = (gallery, None) if is_typed("gallery") else (None, matcher)
     if bool(gallery) == bool(matcher):
         raise click.UsageError("Give either --gallery DIR or --matcher ADDRESS.")
     return functools.partial(Gallery, gallery or None, matcher=matcher, model_dir=model_dir)

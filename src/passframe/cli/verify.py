@@ -43,9 +43,12 @@ def verify(
 
     if other is not None and person is None:
         names = {"file": one, "other_file": other}
-        job = partial(
-            verify_photos, one, other, encoder=encoder, model_dir=model_dir, matcher=matcher, **rates
-        )
+        if not gallery_options.is_typed("gallery"):
+            gallery = None  # the variable is for other commands: two photos need no gallery
+        elif not gallery_options.is_typed("matcher"):
+            matcher = None
+        compare = partial(verify_photos, encoder=encoder, model_dir=model_dir, **rates)
+        job = partial(compare, one, other, matcher=matcher, gallery=gallery)
     elif person is not None and other is None:
         names = {"file": one, "id": person}
         place = partial(gallery_options.place_of(gallery, matcher, model_dir), encoder=encoder)

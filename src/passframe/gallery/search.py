@@ -23,6 +23,7 @@ from passframe.services.matcher.requests import (
 )
 from passframe.services.matcher.results import Duplicate, Identification, Stats, Verification
 from passframe.services.matcher.sample import Sample, take_sample
+from passframe.services.matcher.stores import Location
 
 _FEWEST_FOR_WORKERS = 3000  # photos; fewer are compared in the few seconds that workers take to start
 _MOST_WORKER_VALUES = 3 * 10**8  # each worker holds the codes, which must fit its default limit of memory
@@ -37,6 +38,7 @@ def verify(
     review_rate: float = DEFAULT_REVIEW_RATE,
     model_dir: Path | None = None,
     matcher: str | Remote | None = None,
+    gallery: Location | None = None,
 ) -> Verification:
     """Say whether two photos show one person.
 
@@ -48,14 +50,16 @@ def verify(
         review_rate: The share that may get "match" or "review".
         model_dir: Where the models are kept, if not in the user's cache.
         matcher: A running service to use instead of this process, with its gallery's encoder.
+        gallery: A folder or Milvus URI whose encoder to use, so that the distance is that of its searches.
 
     Returns:
         The distance and the decision. It is true only for a match.
     """
     search = Search(false_alarm_rate=false_alarm_rate, review_rate=review_rate)
     faces = for_each_photo(read_face, one, other)
-    if matcher is not None:
-        return GalleryBase(matcher=matcher, encoder=encoder)._open().verify(*faces, search)
+    if matcher is not None or gallery is not None:
+        place = GalleryBase(gallery, encoder=encoder, model_dir=model_dir, matcher=matcher)
+        return place._open().verify(*faces, search)
     chosen, detector = load_encoder(encoder, model_dir), wiring.local_detector(model_dir)
     samples = for_each_photo(lambda face: take_sample(face, detector, chosen), *faces)
     return comparing.verify(chosen, *samples, search)
