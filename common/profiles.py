@@ -12,7 +12,7 @@ import msgspec
 
 from passframe.common.errors import BadInputError
 from passframe.common.profile import Profile
-from passframe.common.rules import DEFAULTS
+from passframe.common.rules import DEFAULTS, Bounds
 
 DEFAULT_PROFILE = "icao"
 _UNBOUNDED = {"min": -math.inf, "max": math.inf}
@@ -100,6 +100,7 @@ def _fields(text: str, name: str) -> dict[str, Any]:
     if "file" in own:  # an office's own limits on a file are for its crop, unless it says otherwise
         inherited.get("file", {}).pop("uncropped", None)
     fields: dict[str, Any] = _merged(inherited, own)
+    _require_bounds(fields.get("limits"))
     _settle_keyed_limits(fields)
     return fields
 
@@ -111,6 +112,18 @@ def _merged(inherited: Any, own: Any) -> Any:
     if not own and inherited.keys() & _UNBOUNDED:
         return own
     return inherited | {key: _merged(inherited.get(key), value) for key, value in own.items()}
+
+
+def _require_bounds(limits: Any) -> None:
+    """Each on its own, since msgspec's errors do not name the keys of a dictionary."""
+    for check, measures in limits.items() if isinstance(limits, dict) else ():
+        for measure, bounds in measures.items() if isinstance(measures, dict) else ():
+            try:
+                msgspec.convert(bounds, Bounds, strict=False)
+            except msgspec.ValidationError as error:
+                raise msgspec.ValidationError(
+                    f"limits.{check}.{measure} must be like {{ min = 1, max = 2 }}: {error}"
+                ) from None
 
 
 def _settle_keyed_limits(fields: dict[str, Any]) -> None:
