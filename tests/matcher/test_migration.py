@@ -121,6 +121,14 @@ def test_a_program_of_format_1_that_has_the_old_database_open_finds_no_state_to_
         assert reading.get(b"state", db=database.open_db(b"meta", reading)) is None
 
 
+def test_a_check_that_cannot_read_the_catalogue_does_not_advise_a_check(folder):
+    (folder / "data.mdb").write_bytes(b"")
+
+    with pytest.raises(SetupError, match=r"data\.mdb is damaged.* Restore a backup") as raised:
+        check_gallery(folder)
+    assert "gallery check" not in str(raised.value)
+
+
 def test_a_damaged_gallery_stays_in_format_1_and_the_rest_can_be_saved(folder, tmp_path):
     faces = folder / "faces.bin"
     faces.write_bytes(faces.read_bytes().replace(b"<p07>", b"<p70>"))

@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from passframe.services.matcher.stores import journal
 from passframe.services.matcher.stores.copying import drafting
-from passframe.services.matcher.stores.errors import unless_damaged
+from passframe.services.matcher.stores.errors import past_saving, unless_damaged
 from passframe.services.matcher.stores.journal import LOST, OWN_ACTOR, Entry, Event
 from passframe.services.matcher.stores.locations import Location, site_at
 from passframe.services.matcher.stores.remains import Damage, Part, Remains
@@ -45,7 +45,7 @@ def check_gallery(
 
     `spare_encoder` may supply the encoder again, if the gallery's own copy of it is damaged.
     """
-    with ExitStack() as stack:
+    with past_saving(), ExitStack() as stack:
         remains = stack.enter_context(site_at(location).remains(locked=save_to is not None))
         encoder, damage = _encoder_of(remains, spare_encoder)
         draft = None

@@ -1,6 +1,7 @@
 """The refusals that every kind of store shares."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from passframe.common.errors import BadInputError, ConflictError, NotFoundError, SetupError
@@ -23,6 +24,19 @@ def unless_damaged(read: Callable[[], T]) -> T | None:
         if error.reason != _DAMAGED:
             raise
         return None
+
+
+@contextmanager
+def past_saving() -> Iterator[None]:
+    """For damage that stops a check itself, where advice to run one would lead in a circle."""
+    try:
+        yield
+    except SetupError as error:
+        if error.reason != _DAMAGED:
+            raise
+        raise SetupError(
+            _DAMAGED, error.cause, "The rest cannot be saved without it. Restore a backup."
+        ) from None
 
 
 def no_gallery(location: object) -> NotFoundError:
