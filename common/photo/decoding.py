@@ -73,6 +73,8 @@ def _from_pdf(content: bytes, long_side: float | None) -> tuple[Source, View]:
         # A JPEG shrinks as it decodes, several times faster than its page renders.
         if not (jpeg and header and _shows_as_stored(header) and page.shows_picture_alone()):
             factor = _shrinking(page.size, long_side)
+            if jpeg and header and _lacks_end_marker(jpeg):  # PDFium would make up what is missing
+                _with_end_marker(jpeg, _shrinking(header.size, long_side))
             return source, View(page.render(factor), Transform.scaling(1 / factor))
     return source, _from_file(jpeg, long_side)[1]
 

@@ -160,14 +160,14 @@ def test_what_cannot_be_read_is_refused_by_its_name(content, name):
     assert (error.reason, name in error.cause) == ("UNREADABLE_IMAGE", True)
 
 
-def pdf_of(*pages, turn=0):
+def pdf_of(*pages, turn=0, cut=None):
     """Each page is None for a blank one, or its size and the matrix that places the portrait on it."""
     document, file = pdfium.PdfDocument.new(), io.BytesIO()
     for size, matrix in (page or ((100, 100), None) for page in pages):
         page = document.new_page(*size)
         if matrix:
             picture = pdfium.PdfImage.new(document)
-            picture.load_jpeg(io.BytesIO(encoded(PORTRAIT)))
+            picture.load_jpeg(io.BytesIO(encoded(PORTRAIT)[:cut]))
             picture.set_matrix(pdfium.PdfMatrix(*matrix))
             page.insert_obj(picture)
             page.gen_content()
@@ -196,6 +196,12 @@ def test_a_picture_placed_on_a_page_comes_with_the_page():
 
     assert error_of(pdf, page) < 1
     assert decode(pdf, 150)[1].size == (150, 150)
+
+
+@pytest.mark.parametrize("page", [FULL_PAGE, ((144, 144), (48, 0, 0, 57.6, 24, 48))])
+def test_a_pdfs_picture_may_lack_its_end_marker_but_no_pixels(page):
+    assert decode(pdf_of(page, cut=-2))[0].format == "PDF"
+    assert "cut short" in refusal(pdf_of(page, cut=-500)).cause
 
 
 def test_a_picture_between_the_pages_pixels_is_not_blurred():
