@@ -91,7 +91,7 @@ class Source:
 
         Nobody lays a print on the glass exactly square and in the middle, and a page is wider than a border.
         """
-        if self.scanned_print is None:
+        if self.scanned_print is None or self.format == "PDF":  # a PDF is a page, wherever its picture lies
             return False
         picture = Box.around(self.scanned_print.outline)
         slack = _BORDER_ERROR * picture.width

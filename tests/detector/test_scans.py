@@ -111,6 +111,7 @@ def test_a_border_that_an_app_added_fails_until_it_is_cropped_off(border, colour
         {"page_mm": (45, 55), "place": (0.5, 0.5), "skew": 1},
         {"page_mm": (45, 55), "place": (0.3, 0.5)},
         {"page_mm": (55, 70), "place": (0.5, 0.5)},
+        {"page_mm": (45, 55), "place": (0.5, 0.5), "kind": "PDF"},
     ],
     ids=str,
 )
