@@ -148,6 +148,19 @@ def test_several_files_wait_their_turn_and_one_that_has_gone_says_so(page, tmp_p
     assert not text_of(page.locator("#waiting-files"))
 
 
+def test_a_retake_pushes_no_waiting_file_out(page, tmp_path):
+    files = [tmp_path / name for name in ("first.jpg", "waiting.jpg", "retake.jpg")]
+    for file in files:
+        file.write_bytes(encoded(hopper()))
+    page.set_input_files("#file", files[:2])
+    page.set_input_files("#file", files[2])
+    says(page.locator("#file-name"), "retake.jpg")
+
+    press(page, "Next photo")
+
+    says(page.locator("#file-name"), "waiting.jpg")
+
+
 def test_a_file_over_the_limit_is_refused_unsent(page):
     page.route("**/api/setup*", lambda route: route.fulfill(json=route.fetch().json() | {"max_bytes": 1000}))
     page.reload()

@@ -4,6 +4,7 @@ import { byId, el, show } from "../shared/dom.js";
 import { t, tn } from "../shared/words.js";
 import { take } from "./check.js";
 
+const queue = [];
 let maxBytes;
 
 export function setUpFiles(limit) {
@@ -32,11 +33,18 @@ function accept(event, { files }) {
   takeInTurn([...files]);
 }
 
-function takeInTurn([file, ...rest]) {
-  if (!file) return;
-  const waiting = tn("{n} more file is waiting.", "{n} more files are waiting.", rest.length);
-  const next = el("button", { onclick: () => takeInTurn(rest) }, t("Next photo"));
-  show(byId("waiting-files"), rest.length > 0 && el("div", { class: "note spread" }, waiting, next));
+/** New files, such as a retake, go before those that wait, and push none out. */
+function takeInTurn(files) {
+  if (!files.length) return;
+  queue.unshift(...files);
+  takeNext();
+}
+
+function takeNext() {
+  const file = queue.shift();
+  const waiting = tn("{n} more file is waiting.", "{n} more files are waiting.", queue.length);
+  const next = el("button", { onclick: takeNext }, t("Next photo"));
+  show(byId("waiting-files"), queue.length > 0 && el("div", { class: "note spread" }, waiting, next));
   take(() => copyOf(file));
 }
 
