@@ -41,6 +41,7 @@ def test_a_form_enrols_under_its_id(served):
         ([("photo", PHOTO)], -200, "BAD_FORM", "cut short"),
         ([("photo", PHOTO[1])], None, "BAD_FORM", "no file name"),
         ([("photo", PHOTO), ("profil", "uk")], None, "BAD_QUERY", "profil"),
+        ([("photo", PHOTO), ("crop", "on")], None, "BAD_QUERY", "crop"),
         ([("photo", PHOTO), ("profile", "us")], None, "BAD_QUERY", "twice"),
     ],
 )

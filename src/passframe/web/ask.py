@@ -43,6 +43,12 @@ _REVIEWS = Meta(description="The share of strangers who may get `match` or `revi
 _PAGE_SIZE = Meta(description="How many to list.", ge=1, le=MAX_PAGE_SIZE)
 
 
+class _Cropping(msgspec.Struct):
+    """`crop` by itself, so that an error names it."""
+
+    crop: bool
+
+
 class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Every call's options. A misspelt one is an error, or a photo might be held to the wrong rules."""
 
@@ -79,7 +85,7 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
                     raise msgspec.ValidationError(f"`{name}` is null; leave it out instead")
                 query[name] = value
             if query.get("crop", "auto") != "auto":  # text is not coerced where text is allowed
-                query["crop"] = msgspec.convert(query["crop"], bool, strict=False)
+                query |= msgspec.to_builtins(msgspec.convert(query, _Cropping, strict=False))
             return msgspec.convert(query, cls, strict=False)
         except msgspec.ValidationError as error:
             cause = f"The options cannot be used: {str(error)[:200]}."

@@ -97,7 +97,7 @@ def crop(backends: Backends, ask: Ask) -> Response:
     headers=FILE_HEADERS,
 )
 def export(backends: Backends, ask: Ask) -> Response:
-    """Write a photo's crop as a chip record or DICOM. The id is DICOM's patient id, which it needs."""
+    """Write a photo's crop as a chip record or DICOM. The id is DICOM's patient id; by default, a new one."""
     asked = ask.options
     subject = checked_subject({"id": ask.private.id} if asked.format == "dicom" and ask.private.id else {})
     options = ExportOptions(
