@@ -158,6 +158,13 @@ def test_an_id_is_text_and_finds_nobody_elses_photo(orthanc, id):
     assert [photo.patient_id for photo in dicom.fetch(id, orthanc.web_address)] == [id]
 
 
+def test_an_id_that_the_archive_cannot_spell_names_the_setting_to_change(orthanc):
+    dicom.send(small("李123"), orthanc.web_address)
+
+    with pytest.raises(PassframeError, match="DefaultEncoding"):
+        dicom.fetch("李123", orthanc.web_address)
+
+
 def test_one_id_from_two_issuers_is_not_taken_for_one_person(orthanc, patient):
     list(
         dicom.send_many([small(patient, id_issuer=name) for name in ("North", "South")], orthanc.web_address)

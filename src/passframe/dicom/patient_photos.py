@@ -31,13 +31,20 @@ def patient_photos(peer: DicomWeb, patient_id: str, issuer: str | None) -> list[
     # The file itself decides: archives ignore the issuer, and some the letters' case.
     photos = [photo for photo in fetched if photo.patient_id == patient_id and issuer in (None, photo.issuer)]
     if not photos:
-        cause = "The archive holds no photograph of this patient."
-        raise NotFoundError("NO_PHOTOS", cause, "Check the id and its issuer.")
+        raise _none_found(patient_id)
     issuers = sorted({photo.issuer for photo in photos})
     if len(issuers) > 1:
         cause = f"Several issuers have used this id, perhaps for different people: {issuers}."
         raise BadInputError("AMBIGUOUS_PATIENT", cause, "Name the issuer.")
     return sorted(photos, key=lambda photo: (photo.study_date, photo.uid))
+
+
+def _none_found(patient_id: str) -> NotFoundError:
+    remedy = "Check the id and its issuer."
+    if not patient_id.isascii():
+        # Fetching every id that is listed alike would open other patients' files.
+        remedy += " An archive may drop letters outside its encoding: set Orthanc's DefaultEncoding to Utf8."
+    return NotFoundError("NO_PHOTOS", "The archive lists no photograph of this patient.", remedy)
 
 
 def _places(peer: DicomWeb, patient_id: str, pattern: str) -> list[tuple[str, ...]]:
