@@ -13,6 +13,7 @@ _JAVA_OPTIONS = (
     "-Dactivemq.idgenerator.hostname=localhost -Dactivemq.idgenerator.localport=1"
 )
 _START_SECONDS = 120
+_NO_DELAY = "?transport.tcpNoDelay=true"  # or a request waits 40 ms behind the last one's receipt
 
 
 def is_installed() -> bool:
@@ -37,9 +38,9 @@ class ActiveMq:
         self.kill()
 
     def start(self) -> None:
-        connectors, options = self.url, _JAVA_OPTIONS.split()
+        connectors, options = self.url + _NO_DELAY, _JAVA_OPTIONS.split()
         if self._keystore:
-            connectors = f"{self.tls_url},{self.url}"
+            connectors = f"{self.tls_url},{connectors}"
             options += [
                 f"-Djavax.net.ssl.keyStore={self._keystore}",
                 "-Djavax.net.ssl.keyStorePassword=keystore",
