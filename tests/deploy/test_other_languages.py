@@ -63,9 +63,12 @@ def test_node_speaks_mutual_tls(node, stack, desk):
     tls = issue(desk / "tls")
     files = {"PASSFRAME_TLS_CA": tls.ca, "PASSFRAME_TLS_CERT": tls.cert, "PASSFRAME_TLS_KEY": tls.key}
     options = "--tls-cert", tls.cert, "--tls-key", tls.key, "--tls-client-ca", tls.ca
-    with Served("detector", "--workers=1", *options) as served:
-        address = served.address["detector"].replace("127.0.0.1", "localhost")
-        variables = stack.variables | files | {"PASSFRAME_DETECTOR": address}
+    with Served("detector", "analyzer", "--workers=1", *options) as served:
+        addresses = {
+            f"PASSFRAME_{name.upper()}": address.replace("127.0.0.1", "localhost")
+            for name, address in served.address.items()
+        }
+        variables = stack.variables | files | addresses
 
         assert "240x320" in node("crop", "photo.jpg", "token.jpg", "token", env=variables).stdout
 

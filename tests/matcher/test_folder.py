@@ -168,7 +168,8 @@ def test_what_root_writes_belongs_to_the_gallerys_owner(folder, monkeypatch):
 
     new = {path.name for path in folder.iterdir()} - before
     assert len(new) == 2
-    assert owners == dict.fromkeys(new, (faces.st_uid, faces.st_gid))
+    written = [*new, "new-data.mdb"]  # the latter then takes the place of data.mdb
+    assert owners == dict.fromkeys(written, (faces.st_uid, faces.st_gid))
 
 
 def test_processes_take_turns_with_no_lock_file_to_lose(folder):

@@ -47,7 +47,13 @@ def test_specimen_is_checked_like_the_photo_in_it(name):
     report = passframe.check(specimen(name))
 
     assert report.finding("single_face").outcome == "pass"
-    assert report.findings == passframe.check(records.unwrap(specimen(name))).findings
+    alone = passframe.check(records.unwrap(specimen(name)))
+    differing = {
+        own.check for own, other in zip(report.findings, alone.findings, strict=True) if own != other
+    }
+    # The rules for a submitted file do not hold the image inside a record; its shape is still judged.
+    assert differing == {"image_format"}
+    assert report.finding("image_format").measures == (alone.finding("image_format").measure("aspect"),)
 
 
 @pytest.mark.parametrize("name", FACES)
