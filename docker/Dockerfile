@@ -1,5 +1,5 @@
 # One target for each service, all on the same layers:
-#   docker build -f docker/Dockerfile --target detector -t passframe-detector:0.1.0 .
+#   docker build -f docker/Dockerfile --target detector -t passframe-detector:0.2.0 .
 FROM python:3.11-slim-bookworm AS build
 # "milvus" lets the matcher keep its gallery there; "mosip" is for the target of that name.
 ARG EXTRAS=milvus,mosip

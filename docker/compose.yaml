@@ -36,27 +36,27 @@ x-calls-detector: &calls-detector
 services:
   detector:
     <<: *service
-    image: passframe-detector:0.1.0
+    image: passframe-detector:0.2.0
     build: { <<: *build, target: detector }
     environment: *environment
     ports: ["127.0.0.1:50051:50051"]
 
   analyzer:
     <<: *calls-detector
-    image: passframe-analyzer:0.1.0
+    image: passframe-analyzer:0.2.0
     build: { <<: *build, target: analyzer }
     ports: ["127.0.0.1:50052:50052"]
 
   matcher:
     <<: *calls-detector
-    image: passframe-matcher:0.1.0
+    image: passframe-matcher:0.2.0
     build: { <<: *build, target: matcher }
     volumes: [*profiles, "gallery:/data"]
     ports: ["127.0.0.1:50053:50053"]
 
   web:
     <<: *calls-detector
-    image: passframe-web:0.1.0
+    image: passframe-web:0.2.0
     build: { <<: *build, target: web }
     environment:
       <<: *environment

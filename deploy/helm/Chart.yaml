@@ -1,6 +1,6 @@
 apiVersion: v2
 name: passframe
 description: Passport and visa photo checks, crops and duplicate search
-version: 0.1.0
-appVersion: 0.1.0
+version: 0.2.0
+appVersion: 0.2.0
 kubeVersion: ">=1.27.0-0" # gRPC probes
