@@ -22,7 +22,9 @@ from training.clean import DETECTOR
 from training.datasets import Sample, Split, samples
 
 SETS = ("congress_pairs", "lfw_pairs")
-_COST_OF_HALF = 0.2  # added distance that halves the score: about half the way from mates to impostors
+# The added distance that halves the score, in standard deviations of the mated distances. By choice: about
+# one training photo in twenty then scores under 50.
+_HALVING_COST = 1.5
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,7 @@ def main() -> None:
     distances = [np.linalg.norm(one.template - other.template) for one, other in pairs]
     # No defect may raise the score.
     costs = LinearRegression(positive=True).fit(summed, distances).coef_
-    weights = (costs * np.log(2) / _COST_OF_HALF).round(4).tolist()
+    weights = (costs * np.log(2) / (_HALVING_COST * np.std(distances))).round(4).tolist()
     WEIGHTS_FILE.write_text(json.dumps(dict(zip(names, weights, strict=True)), indent=2) + "\n")
     print(f"{WEIGHTS_FILE.name}: from {len(pairs)} pairs")
 

@@ -34,10 +34,10 @@ _CHECKS = ("sharpness", "compression", "pixelation", "exposure", "contrast")
 
 
 def defects(components: Sequence[Component], report: Report) -> dict[str, float]:
-    """Each from 0 to 1. What could not be assessed counts as the worst."""
+    """Each from 0 to 1, squared, so that slight ones cost next to nothing. What was not assessed is 1."""
     scores: dict[str, float | None] = {c.name: c.score for c in components if c.name in _COMPONENTS}
     scores |= {check: report.finding(check).score for check in _CHECKS}
-    return {name: 1 - (score or 0) / 100 for name, score in scores.items()}
+    return {name: (1 - (score or 0) / 100) ** 2 for name, score in scores.items()}
 
 
 def overall_score(found: dict[str, float]) -> int:
