@@ -100,7 +100,7 @@ def run(stack: ExitStack) -> None:
     for name, photo in photos.items():
         print_report(name, report_json(passframe.check(photo, crop=True, analyzer=analyzer["grpc"])))
 
-    print("\nThe first photo under examples/badge.toml, which allows a smile and a small face")
+    print("\nThe first photo under examples/badge.toml, which allows a smile, a small face and a backdrop")
     as_badge = passframe.check(photos["collins"], BADGE, crop=True, analyzer=analyzer["grpc"])
     print_report("collins", report_json(as_badge))
 
