@@ -15,6 +15,7 @@ from passframe.common.geometry import Box, Point, Transform
 # Lengths of `Landmarks.face_features`, and of each eye's row of `eye_features`.
 FACE_FEATURES, EYE_FEATURES = 5760, 4096
 EYE_CORNERS = np.array([(33, 133), (263, 362)])  # in the mesh: outer then inner, image-left eye first
+UPPER_LIP, LOWER_LIP = [82, 13, 312], [87, 14, 317]  # in the mesh: their inner edges, as facing pairs
 ABSENT: Floats = np.empty(0, np.float32)
 
 

@@ -20,7 +20,7 @@ NO_WALL = Advice(
     "Too little of the background shows to judge it. Leave more room around your head.",
 )
 
-_SURELY_WALL = 50  # of the person mask's 255
+SURELY_WALL = 50  # of the person mask's 255
 _LOWEST = 1.9  # eye distances below the eyes; further down, pale clothes are mistaken for wall
 _FRINGE = 0.12  # eye distances round the person where wall and hair mix
 _RIM = 0.07  # eye distances inside the frame, where a scan's edge may show
@@ -103,7 +103,7 @@ def find_wall(scene: Scene, frame: Frame, face: Face) -> Wall | None:
         clear = np.hypot(place.real / 1.6, np.minimum(place.imag, 0) / 2.1) > 1
     else:
         person = _at_common_scale(View(scene.person, scene.view.transform).cut(box), face)
-        clear = person.halved.pixels < _SURELY_WALL
+        clear = person.halved.pixels < SURELY_WALL
     gap = cv2.distanceTransform(clear.view(np.uint8), cv2.DIST_L2, 3) * level.scale
     inside = np.zeros(gap.shape, np.uint8)
     cv2.fillConvexPoly(inside, small.locate(outline).round().astype(np.int32), 1)

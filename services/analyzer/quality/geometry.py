@@ -5,10 +5,8 @@ import math
 import numpy as np
 
 from passframe.common.detection import Detection
-from passframe.common.face import Face, Landmarks
+from passframe.common.face import LOWER_LIP, UPPER_LIP, Face, Landmarks
 
-# In the mesh: the inner edges of the lips, as three facing pairs.
-UPPER_LIP, LOWER_LIP = [82, 13, 312], [87, 14, 317]
 _LOWER_LID, _UPPER_LID = slice(1, 8), slice(9, 16)
 
 

@@ -5,10 +5,10 @@ import numpy as np
 
 from passframe.common.arrays import Floats, Mask, Pixels
 from passframe.common.detection import Scene
-from passframe.common.face import Face, Landmarks
+from passframe.common.face import LOWER_LIP, UPPER_LIP, Face, Landmarks
 from passframe.common.view import View
 from passframe.services.analyzer.colour import LINEAR, Levels, lab
-from passframe.services.analyzer.quality.geometry import LOWER_LIP, UPPER_LIP
+from passframe.services.analyzer.wall import SURELY_WALL
 
 _EYE_DISTANCE = 113
 _FACE_SIZE, _FACE_MIDPOINT = (340, 400), (170, 140)
@@ -18,7 +18,6 @@ _DARKEST, _LIGHTEST = slice(0, 26), slice(247, 256)  # under- and overexposed le
 _NATURAL_LOW, _NATURAL_HIGH = np.array((5, 5)), np.array((25, 35))  # of skin's a* and b*
 _UNNATURAL = 100.0  # the value for skin that is green or blue
 _LUMINANCE = np.array([(0.2126, 0.7152, 0.0722)], np.float32) * 255  # of linear sRGB
-_SURELY_WALL = 50  # of the person mask's 255, as in the background checks
 # A pixel of the coarse person mask, in pixels of the wall; OFIQ erodes its finer mask by 4.
 _MASK_FRINGE = np.ones((9, 9), np.uint8)
 
@@ -54,7 +53,7 @@ def background_values(scene: Scene, face: Face) -> dict[str, float]:
         return {}
     placing = face.eyes.levelling(_WALL_EYE_DISTANCE, _WALL_MIDPOINT)
     person = View(scene.person, scene.view.transform).warp(placing, _WALL_SIZE, fill=255).pixels
-    wall = cv2.dilate(person, _MASK_FRINGE) < _SURELY_WALL
+    wall = cv2.dilate(person, _MASK_FRINGE) < SURELY_WALL
     if not wall.any():
         return {}
     luminance = _luminance(scene.view.warp(placing, _WALL_SIZE).pixels)

@@ -7,6 +7,7 @@ import numpy as np
 
 from passframe.common.arrays import Pixels
 from passframe.common.boosting import Pool
+from passframe.common.face import LOWER_LIP, UPPER_LIP
 from passframe.common.profile import Profile
 from passframe.services.analyzer import blind_spots
 from passframe.services.analyzer.advice import Advice
@@ -19,7 +20,7 @@ from passframe.services.analyzer.sitter import EYE_MIDPOINT, Sitter
 
 _OPEN = Advice("mouth_open", "Mouth open", "Close your mouth, so that your lips meet.")
 
-_UPPER_LIP, _LOWER_LIP, _CHIN = [82, 13, 312], [87, 14, 317], 152
+_CHIN = 152
 # The paper's threshold of 64, as a share of mid-toned skin: a fixed level would take dark skin for a cavity.
 _DARK = 0.4
 _BLOB_WINDOW = (76, 40)
@@ -29,7 +30,7 @@ def lip_gap(sitter: Sitter) -> float | None:
     """ISO/IEC 29794-5 MouthClosed: the largest inner gap, over the distance from the eyes to the chin."""
     if (mesh := sitter.mesh) is None:
         return None
-    return float((mesh[_LOWER_LIP, 1] - mesh[_UPPER_LIP, 1]).max()) / math.dist(EYE_MIDPOINT, mesh[_CHIN])
+    return float((mesh[LOWER_LIP, 1] - mesh[UPPER_LIP, 1]).max()) / math.dist(EYE_MIDPOINT, mesh[_CHIN])
 
 
 def dark_blob(sitter: Sitter) -> float:
